@@ -1,0 +1,47 @@
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <cli/arguments.h>
+#include <tarry/base/error.h>
+#include <tarry/base/text.h>
+
+namespace tarry::cli {
+
+uint64_t parse_number(const std::string& text) {
+  const std::optional<uint64_t> number = parse_unsigned(text);
+  if (!number) fail(shell_quote(text) + " is not a whole number", ErrorKind::Usage);
+  return *number;
+}
+
+Nanoseconds parse_duration(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, Nanoseconds>, 6> kUnits{{{"", kMillisecond},
+                                                                            {"us", kMicrosecond},
+                                                                            {"ms", kMillisecond},
+                                                                            {"s", kSecond},
+                                                                            {"m", 60 * kSecond},
+                                                                            {"h", 3600 * kSecond}}};
+  constexpr double kLongest = 1e18;
+  double amount = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), amount, std::chars_format::fixed);
+  for (const auto& [unit, length] : kUnits) {
+    const double nanoseconds = amount * static_cast<double>(length);
+    if (error == std::errc() && text.substr(end - text.data()) == unit && nanoseconds >= 0 && nanoseconds < kLongest) {
+      return std::llround(nanoseconds);
+    }
+  }
+  fail(shell_quote(text) + " is not a duration such as 500ms, 5s or 1m", ErrorKind::Usage);
+}
+
+size_t parse_choice(const std::string& text, std::span<const std::string_view> choices) {
+  const auto found = std::ranges::find(choices, text);
+  if (found == choices.end()) {
+    fail(fmt::format("{} is not one of: {}", shell_quote(text), fmt::join(choices, ", ")), ErrorKind::Usage);
+  }
+  return found - choices.begin();
+}
+
+}  // namespace tarry::cli

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+
+#include <cli/arguments.h>
+#include <cli/console.h>
+
+namespace tarry::cli {
+
+namespace exit_status {
+constexpr int kAnswer = 0;
+constexpr int kFailure = 1;
+constexpr int kUsage = 2;
+constexpr int kNothingToReport = 3;
+constexpr int kRecordFailure = 125;
+constexpr int kProgramNotRunnable = 126;
+constexpr int kProgramNotFound = 127;
+}  // namespace exit_status
+
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  virtual void declare(Arguments& arguments) = 0;
+  /// Returns the exit status, or throws a `Failure`.
+  virtual int run(Console& console) = 0;
+  /// The exit status for a `Failure` that is not about usage.
+  virtual int failure_status() const { return exit_status::kFailure; }
+};
+
+struct CommandEntry {
+  const char* name;
+  const char* summary;
+  std::unique_ptr<Command> (*make)();
+};
+
+template <class Type>
+std::unique_ptr<Command> make_command() {
+  return std::make_unique<Type>();
+}
+
+extern const CommandEntry kRecordCommand;
+extern const CommandEntry kHotspotsCommand;
+extern const CommandEntry kCallgraphCommand;
+extern const CommandEntry kAnnotateCommand;
+extern const CommandEntry kTocCommand;
+extern const CommandEntry kEventsCommand;
+extern const CommandEntry kExportCommand;
+
+}  // namespace tarry::cli

@@ -1,0 +1,143 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include <cli/report_command.h>
+#include <tarry/base/printable.h>
+#include <tarry/base/text.h>
+#include <tarry/render/text_summary.h>
+#include <tarry/workflow/newest_profile.h>
+
+namespace tarry::cli {
+namespace {
+
+TimeWindow parse_window(std::string_view text) {
+  const size_t dots = text.find("..");
+  if (dots == std::string_view::npos) fail("write it as START..END, such as 100..250", ErrorKind::Usage);
+  TimeWindow window;
+  if (dots > 0) window.start = parse_duration(text.substr(0, dots));
+  if (dots + 2 < text.size()) window.end = parse_duration(text.substr(dots + 2));
+  if (window.end <= window.start) fail("the end must come after the start", ErrorKind::Usage);
+  return window;
+}
+
+}  // namespace
+
+std::string NextStep::run(std::string_view command, std::string_view flags) const {
+  return fmt::format("tarry {} {}{}{}{}", command, shell_quote(opened_.path()), carried_, flags.empty() ? "" : " ",
+                     flags);
+}
+
+std::string NextStep::run_on(std::string_view command, std::string_view function, std::string_view flags) const {
+  const Profile& profile = opened_.profile();
+  const std::string bare = bare_name(function);
+  const bool bare_is_enough = guarded([&] {
+                                Diagnostics unused;
+                                const FunctionSet found =
+                                    match_function(profile, bare, opened_.query().inlines, unused);
+                                return !found.empty() && profile[profile[found.members().front()].name] == function;
+                              }).value_or(false);
+  return run(command, fmt::format("--function {}{}{}", shell_quote(bare_is_enough ? bare : function),
+                                  flags.empty() ? "" : " ", flags));
+}
+
+std::string NextStep::look_into(const std::vector<Row>& rows) const {
+  const auto row = std::ranges::find(rows, false, &Row::is_marker);
+  if (row == rows.end()) return run("hotspots", "--by thread");
+  // Without lines, its callers say more than its instructions.
+  return row->file.empty() ? run_on("callgraph", row->name, "--invert")
+                           : run_on("annotate", row->name, "--mode source");
+}
+
+std::string render_next(std::string_view command, const Terminal& terminal) {
+  return fmt::format("\n{} {}\n", terminal.paint("Next:", Style::Faint), printable(command));
+}
+
+void ReportCommand::declare(Arguments& arguments) {
+  arguments.positional("FILE", "The profile; the default is the newest in this folder",
+                       [this](const std::string& path) { path_ = path; });
+  declare_own(arguments);
+  arguments.flag("--json", "Print one JSON object", json_);
+  arguments.option("--top", "N", "Show N rows (default 25); 0 shows all",
+                   [this](const std::string& text) { top_ = parse_number(text); });
+  declare_selection(arguments);
+  declare_symbols(arguments);
+}
+
+void ReportCommand::declare_selection(Arguments& arguments) {
+  Query& query = options_.query;
+  arguments.begin_group("Choosing samples and frames");
+  const auto set_metric = [&](const std::string& text) { query.metric = text; };
+  carried_option(arguments, "--metric", "NAME|INDEX", "Weigh by this metric, of those that `tarry events` lists",
+                 set_metric);
+  carried_option(arguments, "--event", "NAME", "Weigh by this counter event", set_metric);
+  carried_option(arguments, "--pid", "PID", "Only this process",
+                 [&](const std::string& text) { query.pid = parse_number(text); });
+  carried_option(arguments, "--thread", "NAME|TID", "Only these threads; * and ? are wildcards",
+                 [&](const std::string& text) { query.thread = text; });
+  carried_option(arguments, "--run", "N", "This run of a file that holds several",
+                 [this](const std::string& text) { options_.read.run = parse_number(text); });
+  carried_option(arguments, "--window-ms", "A..B", "Only this part of the run, in milliseconds from its start",
+                 [&](const std::string& text) { query.window = parse_window(text); });
+  carried_option(arguments, "--root", "FUNCTION", "Only stacks through this function, from there on",
+                 [&](const std::string& text) { query.root = text; });
+  carried_option(arguments, "--collapse", "PATTERN",
+                 "Count the callees of these functions or modules as their own time",
+                 [&](const std::string& text) { query.collapse.push_back(text); });
+  arguments.flag("--no-inlines", "Charge inlined functions to the function that holds them", [this] {
+    options_.query.inlines = false;
+    carried_ += " --no-inlines";
+  });
+}
+
+void ReportCommand::declare_symbols(Arguments& arguments) {
+  SymbolSearch& symbols = options_.symbols;
+  arguments.begin_group("Finding names and source");
+  carried_option(arguments, "--binary", "FILE", "A binary or debug file; used only if its build id matches",
+                 [&](const std::string& path) { symbols.files.push_back(path); });
+  carried_option(arguments, "--dsym", "FILE", "The same, for a separate debug file",
+                 [&](const std::string& path) { symbols.files.push_back(path); });
+  carried_option(arguments, "--symbol-path", "FOLDER", "Look here for binaries and debug files",
+                 [&](const std::string& path) { symbols.folders.push_back(path); });
+  carried_option(arguments, "--source-root", "FOLDER", "Look for source files beneath this folder",
+                 [this](const std::string& path) { options_.source_roots.push_back(path); });
+}
+
+void ReportCommand::carried_option(Arguments& arguments, const std::string& name, const std::string& value_name,
+                                   const std::string& help, const Arguments::Handler& handler) {
+  arguments.option(name, value_name, help, [this, name, handler](const std::string& value) {
+    handler(value);
+    carried_ += fmt::format(" {} {}", name, shell_quote(value));
+  });
+}
+
+int ReportCommand::run(Console& console) {
+  console.wants_json = json_;
+  check_own();
+  const std::unique_ptr<OpenProfile> opened =
+      or_fail(OpenProfile::open(path_.empty() ? or_fail(newest_profile(".")) : path_, options_));
+  report(*opened, console);
+  Console::flush();
+  const Diagnostics diagnostics = opened->diagnostics();
+  if (!next_.empty() && !diagnostics.empty()) Console::print_aside("\n");
+  if (!json_ || !has_answer(*opened)) Console::print_aside(render_diagnostics(diagnostics, console.error_terminal()));
+  if (!next_.empty()) Console::print(render_next(next_, console.output_terminal()));
+  return has_answer(*opened) ? exit_status::kAnswer : exit_status::kNothingToReport;
+}
+
+bool ReportCommand::has_answer(const OpenProfile& opened) const {
+  return !needs_samples() || std::ranges::count(opened.diagnostics(), Severity::Error, &Diagnostic::severity) == 0;
+}
+
+void ReportCommand::answer(const OpenProfile& opened, Console& console, const Renderers& renderers) {
+  if (json_) {
+    Console::print(renderers.json({opened.profile(), opened.selection(), opened.diagnostics()}));
+  } else if (has_answer(opened)) {
+    const Terminal terminal = console.output_terminal();
+    Console::print(render_heading(opened.path(), opened.profile(), opened.selection(), terminal) + "\n");
+    Console::print(renderers.text(terminal));
+    next_ = renderers.next(NextStep(opened, carried_));
+  }
+}
+
+}  // namespace tarry::cli

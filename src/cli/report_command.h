@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cli/command.h>
+#include <tarry/render/json.h>
+#include <tarry/workflow/open_profile.h>
+
+namespace tarry::cli {
+
+/// The command that a report suggests, ready to paste.
+class NextStep {
+ public:
+  /// `carried` are the flags that chose the samples and found the binaries.
+  NextStep(const OpenProfile& opened, std::string carried) : opened_(opened), carried_(std::move(carried)) {}
+
+  std::string run(std::string_view command, std::string_view flags = {}) const;
+  /// With the shortest name that means `function`.
+  std::string run_on(std::string_view command, std::string_view function, std::string_view flags = {}) const;
+  /// Looks into the heaviest of `rows`, which are functions.
+  std::string look_into(const std::vector<Row>& rows) const;
+
+ private:
+  const OpenProfile& opened_;
+  std::string carried_;
+};
+
+/// What the commands that read a profile share: the common flags, the heading, the diagnostics and the exit status.
+class ReportCommand : public Command {
+ public:
+  void declare(Arguments& arguments) final;
+  int run(Console& console) final;
+
+ protected:
+  virtual void declare_own(Arguments& /*arguments*/) {}
+  /// Throws a usage error if the command's own flags are incomplete.
+  virtual void check_own() const {}
+  /// Prints the answer, usually with `answer`.
+  virtual void report(OpenProfile& opened, Console& console) = 0;
+  /// Whether an empty selection leaves the command without an answer.
+  virtual bool needs_samples() const { return true; }
+
+  struct Renderers {
+    std::function<std::string(const JsonContext&)> json;
+    std::function<std::string(const Terminal&)> text;
+    std::function<std::string(const NextStep&)> next;
+  };
+  void answer(const OpenProfile& opened, Console& console, const Renderers& renderers);
+
+  OpenOptions options_;
+  size_t top_ = 25;
+  bool json_ = false;
+
+ private:
+  void declare_selection(Arguments& arguments);
+  void declare_symbols(Arguments& arguments);
+  /// An option that the suggested next command repeats.
+  void carried_option(Arguments& arguments, const std::string& name, const std::string& value_name,
+                      const std::string& help, const Arguments::Handler& handler);
+  bool has_answer(const OpenProfile& opened) const;
+
+  std::string path_;
+  std::string carried_;
+  std::string next_;
+};
+
+std::string render_next(std::string_view command, const Terminal& terminal);
+
+}  // namespace tarry::cli

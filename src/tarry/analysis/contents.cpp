@@ -1,0 +1,45 @@
+#include <algorithm>
+
+#include <tarry/analysis/contents.h>
+
+namespace tarry {
+
+Contents list_contents(const Profile& profile, const Selection& selection) {
+  Contents contents;
+  for (const ProcessId id : profile.processes.ids()) contents.processes.push_back({id});
+  for (const ThreadId id : profile.threads.ids()) {
+    const auto found = selection.threads.find(id);
+    const Weight weight = found != selection.threads.end() ? found->second : Weight();
+    contents.threads.emplace_back(id, weight);
+    if (const ProcessId process = profile.threads[id].process) {
+      contents.processes[process.value - 1].weight += weight;
+      ++contents.processes[process.value - 1].threads;
+    }
+  }
+  for (const ModuleId id : profile.modules().ids()) contents.modules.emplace_back(id, Weight());
+  for (const CallNodeId id : selection.tree.nodes.ids()) {
+    const CallNode& node = selection.tree.nodes[id];
+    if (const ModuleId module = profile[node.location].module) contents.modules[module.value - 1].second += node.self;
+  }
+
+  const auto weight_of_pair = [](const auto& entry) { return entry.second.value; };
+  std::ranges::stable_sort(contents.processes, std::greater(), [](const auto& entry) { return entry.weight.value; });
+  std::ranges::stable_sort(contents.threads, std::greater(), weight_of_pair);
+  std::ranges::stable_sort(contents.modules, std::greater(), weight_of_pair);
+  return contents;
+}
+
+std::vector<MetricTotal> list_metrics(const Profile& profile, const Tally& tally, const Query& query) {
+  const std::vector<bool> is_chosen = choose_threads(profile, query);
+  std::vector<MetricTotal> totals;
+  for (const Metric& metric : profile.metrics()) {
+    Weight total;
+    tally.visit(Tally::ByQuality, totals.size(), [&](ThreadId thread, uint32_t /*key*/, const Weight& weight) {
+      if (is_chosen[thread.value]) total += weight;
+    });
+    totals.push_back({metric, total});
+  }
+  return totals;
+}
+
+}  // namespace tarry

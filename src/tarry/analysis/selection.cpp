@@ -1,0 +1,161 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <tarry/analysis/call_tree_builder.h>
+#include <tarry/analysis/selection.h>
+#include <tarry/base/error.h>
+#include <tarry/base/text.h>
+
+namespace tarry {
+namespace {
+
+constexpr size_t kTimelineWidth = 64;
+constexpr size_t kMostListedThreads = 8;
+
+/// Whether at most one frame is real code.
+bool has_single_frame(const Profile& profile, StackId stack) {
+  const StackId caller = profile[stack].caller;
+  const auto is_marker = [&](StackId id) {
+    return profile[profile[profile[profile[id].location].frame].function].kind == FunctionKind::Marker;
+  };
+  return !is_marker(stack) && (!caller || (is_marker(caller) && !profile[caller].caller));
+}
+
+/// Joins steps by a round factor until they fit a line.
+void fit_to_line(Timeline& timeline) {
+  for (const size_t factor : {1, 2, 5, 10}) {
+    if (timeline.steps.size() > kTimelineWidth * factor) continue;
+    std::vector<Weight> joined((timeline.steps.size() + factor - 1) / factor);
+    for (size_t step = 0; step < timeline.steps.size(); ++step) joined[step / factor] += timeline.steps[step];
+    timeline.steps = std::move(joined);
+    timeline.step *= factor;
+    return;
+  }
+}
+
+std::string why_no_samples(const Profile& profile) {
+  const RunStatus& status = profile.status;
+  if (profile.run.requested_rate == 0 || status.duration == 0) return "The profile holds no samples.";
+  const std::string facts = fmt::format(
+      "The profile holds no samples: the program used {} of CPU time in {}, and a sample is taken every {}.",
+      format_duration(status.cpu_time), format_duration(status.duration),
+      format_duration(kSecond / profile.run.requested_rate));
+  if (status.duration > 10 * status.cpu_time + 50 * kMillisecond) {
+    return facts + " It was waiting, which takes no CPU time. Give it work to do while it is recorded.";
+  }
+  return facts + " Give it more work, run it in a loop, or raise --rate.";
+}
+
+std::string busiest_threads(const Profile& profile, const Tally& tally, size_t metric) {
+  std::map<ThreadId, uint64_t> weights;
+  tally.visit(Tally::ByQuality, metric,
+              [&](ThreadId thread, uint32_t /*key*/, const Weight& weight) { weights[thread] += weight.value; });
+  std::vector<std::pair<ThreadId, uint64_t>> ranked(weights.begin(), weights.end());
+  std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.second; });
+  std::vector<std::string> names;
+  for (const auto& [id, weight] : ranked | std::views::take(kMostListedThreads)) {
+    const Thread& thread = profile.threads[id];
+    names.push_back(
+        fmt::format("{} (tid {}, pid {})", profile[thread.name], thread.tid, profile.processes[thread.process].pid));
+  }
+  return fmt::to_string(fmt::join(names, ", "));
+}
+
+Diagnostic why_empty(const Profile& profile, const Tally& tally, const Query& query, size_t metric,
+                     uint64_t samples_in_threads) {
+  const auto error = [](const char* code, std::string message) {
+    return Diagnostic{code, Severity::Error, std::move(message)};
+  };
+  const std::optional<TimeWindow>& span = tally.span();
+  if (tally.total(metric).samples == 0 && span && query.window != TimeWindow()) {
+    return error("empty-window",
+                 fmt::format("No sample lies in the window. They run from {} to {} ms: change --window-ms.",
+                             span->start / kMillisecond, span->end / kMillisecond + 1));
+  }
+  if (tally.total(metric).samples == 0 && span && profile.metrics().size() > 1) {
+    return error("no-samples", fmt::format("No sample measures {}. `tarry events` lists the metrics that have some.",
+                                           profile.metrics()[metric].name));
+  }
+  if (tally.total(metric).samples == 0) return error("no-samples", why_no_samples(profile));
+  if (samples_in_threads == 0) {
+    return error("no-such-thread",
+                 fmt::format("No sample belongs to that thread or process. The busiest threads are {}.",
+                             busiest_threads(profile, tally, metric)));
+  }
+  return error("no-such-function", fmt::format("None of the chosen samples passes through {}. Drop a filter or --root.",
+                                               shell_quote(query.root)));
+}
+
+}  // namespace
+
+std::vector<bool> choose_threads(const Profile& profile, const Query& query) {
+  const std::optional<uint64_t> tid = parse_unsigned(query.thread);
+  std::vector<bool> chosen(profile.threads.end_id());
+  for (const ThreadId id : profile.threads.ids(0)) {
+    const Thread& thread = profile.threads[id];
+    chosen[id.value] =
+        (!query.pid || profile.processes[thread.process].pid == query.pid) &&
+        (query.thread.empty() || thread.tid == tid || matches_wildcards(query.thread, profile[thread.name]));
+  }
+  return chosen;
+}
+
+size_t choose_metric(const Profile& profile, const Tally& tally, const std::string& name) {
+  const std::vector<Metric>& metrics = profile.metrics();
+  std::vector<std::string> listed;
+  for (size_t index = 0; index < metrics.size(); ++index) {
+    const bool is_meant = lower_case(metrics[index].name) == lower_case(name) || parse_unsigned(name) == index;
+    if (name.empty() ? tally.total(index).samples > 0 : is_meant) return index;
+    listed.push_back(fmt::format("{} ({})", metrics[index].name, index));
+  }
+  if (name.empty() || metrics.empty()) return 0;
+  fail(fmt::format("the profile has no metric {}. It has: {}", shell_quote(name), fmt::join(listed, ", ")),
+       ErrorKind::Usage);
+}
+
+Selection select(Profile& profile, const Tally& tally, const Query& query, Diagnostics& diagnostics) {
+  const size_t metric = choose_metric(profile, tally, query.metric);
+  const StackId no_stack = profile.intern(Stack{{}, profile.marker_location(marker::kNoStack)});
+  const bool has_root = !query.root.empty() && tally.total(metric).samples > 0;
+  const FunctionSet root = has_root ? match_function(profile, query.root, query.inlines, diagnostics) : FunctionSet();
+
+  const std::vector<bool> is_chosen = choose_threads(profile, query);
+  const auto visit_chosen = [&](Tally::Dimension dimension, const Tally::Visitor& visitor) {
+    tally.visit(dimension, metric, [&](ThreadId thread, uint32_t key, const Weight& weight) {
+      if (is_chosen[thread.value]) visitor(thread, key, weight);
+    });
+  };
+
+  Selection selection;
+  CallTreeBuilder builder(profile, query, root);
+  uint64_t samples_in_threads = 0;
+  visit_chosen(Tally::ByStack, [&](ThreadId thread, uint32_t key, const Weight& weight) {
+    const StackId stack = key != 0 ? StackId{key} : no_stack;
+    samples_in_threads += weight.samples;
+    if (has_single_frame(profile, stack)) selection.single_frame_samples += weight.samples;
+    if (builder.add(stack, weight)) selection.threads[thread] += weight;
+  });
+  selection.tree = std::move(builder).finish(metric < profile.metrics().size() ? profile.metrics()[metric] : Metric());
+  if (selection.empty()) {
+    if (!has_root || !root.empty()) diagnostics.push_back(why_empty(profile, tally, query, metric, samples_in_threads));
+    return {.tree = {selection.tree.metric}};
+  }
+
+  visit_chosen(Tally::ByQuality, [&](ThreadId /*thread*/, uint32_t quality, const Weight& weight) {
+    selection.qualities[quality] += weight.samples;
+  });
+  if (has_root) return selection;
+  visit_chosen(Tally::ByCpu, [&](ThreadId /*thread*/, uint32_t cpu, const Weight& weight) {
+    if (cpu != kUnknownCpu) selection.cpus[cpu] += weight;
+  });
+  Timeline& timeline = selection.timeline = {query.window.start, tally.time_step()};
+  visit_chosen(Tally::ByTime, [&](ThreadId /*thread*/, uint32_t step, const Weight& weight) {
+    if (step >= timeline.steps.size()) timeline.steps.resize(step + 1);
+    timeline.steps[step] += weight;
+  });
+  if (!query.bucket) fit_to_line(timeline);
+  return selection;
+}
+
+}  // namespace tarry

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include <tarry/base/bytes.h>
+#include <tarry/base/time.h>
+
+namespace tarry {
+
+/// Owns a file descriptor.
+class Descriptor {
+ public:
+  Descriptor() = default;
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor() { close(); }
+
+  int get() const { return number_; }
+  explicit operator bool() const { return number_ >= 0; }
+  void close();
+
+ private:
+  int number_ = -1;
+};
+
+/// Owns a memory mapping.
+class MemoryMap {
+ public:
+  MemoryMap() = default;
+  MemoryMap(void* start, size_t size) : bytes_(static_cast<uint8_t*>(start), size) {}
+  MemoryMap(MemoryMap&& other) noexcept : bytes_(std::exchange(other.bytes_, {})) {}
+  MemoryMap& operator=(MemoryMap&& other) noexcept {
+    std::swap(bytes_, other.bytes_);
+    return *this;
+  }
+  ~MemoryMap();
+
+  std::span<uint8_t> bytes() const { return bytes_; }
+
+ private:
+  std::span<uint8_t> bytes_;
+};
+
+struct FileStamp {
+  uint64_t inode = 0;
+  uint64_t size = 0;
+  Nanoseconds modified = 0;  ///< Since the Unix epoch.
+
+  bool operator==(const FileStamp&) const = default;
+};
+
+/// A regular file, mapped read-only. It stays readable after it is deleted or replaced by a rename.
+class MappedFile {
+ public:
+  /// Throws unless `path` is a regular file. Never waits, even for a FIFO.
+  explicit MappedFile(const std::string& path);
+
+  Bytes bytes() const { return map_.bytes(); }
+  const FileStamp& stamp() const { return stamp_; }
+
+  /// Whether someone has written to the file since. Its bytes are then another file's, and reading them may fault.
+  bool overwritten() const;
+
+ private:
+  Descriptor descriptor_;
+  FileStamp stamp_;
+  MemoryMap map_;
+};
+
+/// The whole of a file, including one under /proc that has no size. Nothing if it cannot be opened.
+std::optional<std::string> read_file(const std::string& path);
+
+}  // namespace tarry

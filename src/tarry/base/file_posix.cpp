@@ -1,0 +1,53 @@
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <sstream>
+
+#include <tarry/base/error.h>
+#include <tarry/base/file.h>
+
+namespace tarry {
+namespace {
+
+std::optional<FileStamp> stamp_of_regular_file(const Descriptor& file) {
+  struct stat status{};
+  if (fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return FileStamp{status.st_ino, static_cast<uint64_t>(status.st_size),
+                   static_cast<Nanoseconds>(status.st_mtim.tv_sec) * kSecond + status.st_mtim.tv_nsec};
+}
+
+}  // namespace
+
+void Descriptor::close() {
+  if (number_ >= 0) ::close(std::exchange(number_, -1));
+}
+
+MemoryMap::~MemoryMap() {
+  if (!bytes_.empty()) munmap(bytes_.data(), bytes_.size());
+}
+
+MappedFile::MappedFile(const std::string& path) : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+  if (!descriptor_) fail_with_errno("cannot open " + path);
+  const std::optional<FileStamp> stamp = stamp_of_regular_file(descriptor_);
+  if (!stamp) fail(path + " is not a regular file");
+  stamp_ = *stamp;
+  if (stamp_.size == 0) return;
+  void* start = mmap(nullptr, stamp_.size, PROT_READ, MAP_PRIVATE, descriptor_.get(), 0);
+  if (start == MAP_FAILED) fail_with_errno("cannot read " + path);
+  map_ = MemoryMap(start, stamp_.size);
+}
+
+bool MappedFile::overwritten() const { return stamp_of_regular_file(descriptor_) != stamp_; }
+
+std::optional<std::string> read_file(const std::string& path) {
+  const std::ifstream file(path, std::ios::binary);
+  if (!file) return std::nullopt;
+  std::ostringstream content;
+  content << file.rdbuf();
+  return std::move(content).str();
+}
+
+}  // namespace tarry

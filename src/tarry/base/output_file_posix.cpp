@@ -1,0 +1,52 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+
+#include <tarry/base/error.h>
+#include <tarry/base/output_file.h>
+
+namespace tarry {
+
+OutputFile::OutputFile(std::string path, bool replace) : path_(std::move(path)) {
+  struct stat status{};
+  const bool exists = stat(path_.c_str(), &status) == 0;
+  if (exists && (S_ISCHR(status.st_mode) || S_ISFIFO(status.st_mode))) {
+    descriptor_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+  } else if (exists && !S_ISREG(status.st_mode)) {
+    fail("cannot write " + path_ + ": it is not a file");
+  } else if (exists && replace) {
+    provisional_path_ = path_ + ".XXXXXX";
+    descriptor_ = Descriptor(mkostemp(provisional_path_.data(), O_CLOEXEC));
+  } else {
+    provisional_path_ = path_;
+    descriptor_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
+    if (!descriptor_ && errno == EEXIST) fail(path_ + " exists. Choose another name with -o, or replace it with -f.");
+  }
+  if (!descriptor_) fail_with_errno("cannot write " + path_);
+}
+
+OutputFile::~OutputFile() {
+  if (!provisional_path_.empty()) unlink(provisional_path_.c_str());
+}
+
+void OutputFile::write(std::string_view data) {
+  while (!data.empty()) {
+    const ssize_t written = ::write(descriptor_.get(), data.data(), data.size());
+    if (written < 0 && errno != EINTR) fail_with_errno("cannot write " + path_);
+    if (written > 0) data.remove_prefix(written);
+  }
+}
+
+void OutputFile::keep() {
+  const bool needs_rename = !provisional_path_.empty() && provisional_path_ != path_;
+  if (needs_rename && std::rename(provisional_path_.c_str(), path_.c_str()) != 0) {
+    fail_with_errno("cannot replace " + path_);
+  }
+  provisional_path_.clear();
+}
+
+}  // namespace tarry

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <tarry/base/bytes.h>
+#include <tarry/base/time.h>
+
+namespace tarry {
+
+inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+/// What follows the last slash.
+inline std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+/// In ASCII.
+std::string lower_case(std::string_view text);
+std::string_view trim(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string to_hex(Bytes bytes);
+
+/// The whole of `text` as a number: decimal, or hexadecimal after `0x`.
+std::optional<uint64_t> parse_unsigned(std::string_view text);
+
+/// "12,345"
+std::string format_count(uint64_t count);
+/// "1 sample", "2 samples"
+std::string format_count(uint64_t count, std::string_view noun);
+/// "1.25 s", "340 ms"
+std::string format_duration(Nanoseconds duration);
+/// "1.50 MiB"
+std::string format_size(uint64_t bytes);
+/// "12.5%"
+std::string format_share(uint64_t part, uint64_t whole);
+
+inline double share(uint64_t part, uint64_t whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+/// `word` in a form that a POSIX shell reads back unchanged.
+std::string shell_quote(std::string_view word);
+
+}  // namespace tarry

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <tarry/binary/debug_information.h>
+#include <tarry/binary/frame_tables.h>
+#include <tarry/binary/name_source.h>
+
+namespace tarry {
+
+/// Names from a binary and its debug file: DWARF where there is any, else symbols, else the ranges of unwind tables.
+class BinaryNames final : public NameSource {
+ public:
+  /// `debug_file` may be null, or the binary itself.
+  BinaryNames(ObjectFile::Shared binary, ObjectFile::Shared debug_file);
+
+  InlineChain chain_at(FileAddress address) override;
+  std::optional<FunctionCode> code_at(FileAddress address) override;
+
+ private:
+  bool overwritten() const;
+  /// A symbol without a size is believed only if no unwind entry starts after it.
+  const Symbol* symbol_at(FileAddress address) const;
+  std::optional<FileRange> function_range(FileAddress address) const;
+
+  ObjectFile::Shared binary_;
+  ObjectFile::Shared debug_file_;
+  SymbolTable symbols_;
+  FrameTables frames_;
+  std::optional<DebugInformation> dwarf_;
+};
+
+}  // namespace tarry

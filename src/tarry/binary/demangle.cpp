@@ -1,0 +1,89 @@
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cstdlib>
+#include <memory>
+
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/Support/ConvertUTF.h>
+
+#include <tarry/base/text.h>
+#include <tarry/binary/demangle.h>
+
+namespace tarry {
+namespace {
+
+/// The demanglers recurse once for each level of nesting.
+constexpr size_t kLongestMangledName = 16384;
+
+std::string_view without_clone_suffix(std::string_view name) {
+  constexpr std::array<std::string_view, 9> kSuffixes = {
+      ".cold", ".part.", ".isra.", ".constprop.", ".llvm.", ".lto_priv.", ".localalias", ".__uniq.", ".specialized."};
+  size_t end = name.size();
+  for (const std::string_view suffix : kSuffixes) {
+    const size_t at = name.find(suffix, 1);
+    if (at == std::string_view::npos) continue;
+    const std::string_view rest = name.substr(at + suffix.size());
+    const bool is_numbered = !rest.empty() && std::isdigit(static_cast<unsigned char>(rest[0])) != 0;
+    if (suffix.ends_with('.') ? is_numbered : rest.empty() || rest[0] == '.') end = std::min(end, at);
+  }
+  return name.substr(0, end);
+}
+
+/// What `$code$` stands for in a legacy Rust name; empty if it is no escape.
+std::string rust_escape(std::string_view code) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kNamed = {
+      {{"SP", "@"}, {"BP", "*"}, {"RF", "&"}, {"LT", "<"}, {"GT", ">"}, {"LP", "("}, {"RP", ")"}, {"C", ","}}};
+  for (const auto& [name, text] : kNamed) {
+    if (code == name) return std::string(text);
+  }
+  const auto point = code.starts_with('u') ? parse_unsigned("0x" + std::string(code.substr(1))) : std::nullopt;
+  std::array<char, UNI_MAX_UTF8_BYTES_PER_CODE_POINT> utf8{};
+  char* end = utf8.data();
+  if (!point || !llvm::ConvertCodePointToUTF8(static_cast<unsigned>(*point), end)) return {};
+  return {utf8.data(), end};
+}
+
+/// A legacy Rust name is a C++ path whose last part is a hash, with escapes for what C++ cannot hold.
+std::string tidy_legacy_rust(std::string_view name) {
+  constexpr size_t kHashLength = 16;
+  const size_t hash = name.rfind("::h");
+  if (hash == std::string_view::npos || name.size() - hash != 3 + kHashLength ||
+      name.find_first_not_of("0123456789abcdef", hash + 3) != std::string_view::npos) {
+    return std::string(name);
+  }
+  name = name.substr(0, hash);
+  std::string tidy;
+  for (size_t at = 0; at < name.size();) {
+    const std::string_view rest = name.substr(at);
+    const size_t close = rest.starts_with('$') ? rest.substr(0, 10).find('$', 1) : std::string_view::npos;
+    const std::string escape = close == std::string_view::npos ? "" : rust_escape(rest.substr(1, close - 1));
+    if (!escape.empty()) {
+      tidy += escape;
+      at += close + 1;
+    } else if (rest.starts_with("..")) {
+      tidy += "::";
+      at += 2;
+    } else {
+      const bool is_padding = rest.starts_with("_$") && (at == 0 || name[at - 1] == ':');
+      if (!is_padding) tidy += rest[0];
+      ++at;
+    }
+  }
+  return tidy;
+}
+
+}  // namespace
+
+bool is_mangled(std::string_view name) { return name.starts_with("_Z") || name.starts_with("_R"); }
+
+std::string demangle(std::string_view name) {
+  name = without_clone_suffix(name);
+  std::unique_ptr<char, decltype(&std::free)> text(nullptr, &std::free);
+  if (is_mangled(name) && name.size() <= kLongestMangledName) {
+    text.reset(name[1] == 'R' ? llvm::rustDemangle(name) : llvm::itaniumDemangle(name));
+  }
+  return tidy_legacy_rust(text ? text.get() : name);
+}
+
+}  // namespace tarry

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace tarry {
+
+/// Whether `name` is a mangled C++ or Rust name.
+bool is_mangled(std::string_view name);
+
+/// The name that a programmer would write: demangled, without Rust's hash and escapes, and without the suffix of a
+/// compiler's clone such as `.constprop.0`. Names that another tool has demangled are tidied in the same way.
+std::string demangle(std::string_view name);
+
+}  // namespace tarry

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include <tarry/binary/name_source.h>
+#include <tarry/binary/symbol_table.h>
+
+namespace tarry {
+
+/// Where the running Linux kernel's code starts. Nothing if the kernel hides its addresses from this user.
+std::optional<RuntimeAddress> kernel_text_start();
+
+/// The running kernel's functions, from /proc/kallsyms. Addresses count from `kernel_text_start()`, so a profile does
+/// not give away where the kernel was loaded.
+class KernelNames final : public NameSource {
+ public:
+  KernelNames();
+  InlineChain chain_at(FileAddress address) override;
+
+ private:
+  std::string listing_;
+  SymbolTable symbols_;
+};
+
+}  // namespace tarry

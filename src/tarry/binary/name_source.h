@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include <tarry/base/address.h>
+#include <tarry/base/architecture.h>
+#include <tarry/base/bytes.h>
+#include <tarry/binary/source_frame.h>
+
+namespace tarry {
+
+struct FunctionCode {
+  Architecture architecture = Architecture::Other;
+  FileAddress start;
+  Bytes bytes;
+};
+
+/// Knows the functions of one module.
+class NameSource {
+ public:
+  virtual ~NameSource() = default;
+
+  /// Empty if nothing is known of `address`.
+  virtual InlineChain chain_at(FileAddress address) = 0;
+  /// The machine code of the function that holds `address`.
+  virtual std::optional<FunctionCode> code_at(FileAddress /*address*/) { return std::nullopt; }
+};
+
+}  // namespace tarry

@@ -1,0 +1,49 @@
+#include <array>
+
+#include <fmt/core.h>
+
+#include <tarry/formats/folded/folded.h>
+#include <tarry/formats/formats.h>
+#include <tarry/formats/tarry/reader.h>
+
+namespace tarry {
+namespace {
+
+constexpr std::array kFormats{&kTarryFormat, &kFoldedFormat};
+
+std::string why_unreadable(Input& input) {
+  if (input.archive() != nullptr) return "holds no profile that tarry can read";
+  if (!input.stream().damage().empty()) return "cannot be read: " + input.stream().damage();
+  if (input.head().empty()) return "is empty";
+  if (input.head().starts_with("\177ELF") || input.head().starts_with("#!")) {
+    return "is a program, not a profile. To record it: tarry record -- " + input.path();
+  }
+  return "is not a profile in a format that tarry reads";
+}
+
+}  // namespace
+
+std::span<const Format* const> all_formats() { return kFormats; }
+
+const Format* recognise(const Input& input) {
+  for (const Format* format : kFormats) {
+    if (format->sniff(input)) return format;
+  }
+  return nullptr;
+}
+
+Result<const Format*> read_profile(const std::string& path, const ReadOptions& options, Profile& profile,
+                                   SampleSink& sink) {
+  return guarded([&] {
+    Input input(path);
+    const Format* format = recognise(input);
+    if (format == nullptr) fail(fmt::format("{} {}", path, why_unreadable(input)));
+    if (format->read == nullptr)
+      fail(fmt::format("{} is in the {} format, which tarry only writes", path, format->name));
+    const Result<void> read = guarded([&] { format->read(input, options, profile, sink); });
+    if (!read) fail(fmt::format("{}: {}", path, read.error().message), read.error().kind);
+    return format;
+  });
+}
+
+}  // namespace tarry

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include <tarry/formats/input/byte_source.h>
+
+namespace tarry {
+
+/// The files of a folder or a zip archive. Nothing is ever extracted.
+class Archive {
+ public:
+  virtual ~Archive() = default;
+
+  /// The relative paths of its files, sorted, without those that macOS adds for its own use.
+  const std::vector<std::string>& names() const { return names_; }
+  /// `name` is one of `names()`. The archive must outlive the stream.
+  virtual std::unique_ptr<ByteSource> open(const std::string& name) const = 0;
+
+ protected:
+  void add_name(std::string name);
+  void sort_names();
+
+ private:
+  std::vector<std::string> names_;
+};
+
+/// Both throw if there is no such archive, or if it has too many files to be a profile.
+std::unique_ptr<Archive> open_folder(const std::string& path);
+std::unique_ptr<Archive> open_zip(const std::string& path);
+
+}  // namespace tarry

@@ -1,0 +1,51 @@
+#include <cstdio>
+
+#include <tarry/base/error.h>
+#include <tarry/formats/input/byte_source.h>
+
+namespace tarry {
+namespace {
+
+class FileSource final : public ByteSource {
+ public:
+  explicit FileSource(const std::string& path) : path_(path), file_(std::fopen(path.c_str(), "rb"), &std::fclose) {
+    if (!file_) fail_with_errno("cannot open " + path);
+  }
+
+  size_t read_some(std::span<uint8_t> buffer) override {
+    const size_t count = std::fread(buffer.data(), 1, buffer.size(), file_.get());
+    if (std::ferror(file_.get()) != 0) fail_with_errno("cannot read " + path_);
+    return count;
+  }
+
+ private:
+  std::string path_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+};
+
+}  // namespace
+
+Bytes ByteSource::read(std::span<uint8_t> buffer) {
+  size_t filled = 0;
+  while (filled < buffer.size()) {
+    const size_t count = read_some(buffer.subspan(filled));
+    if (count == 0) break;
+    filled += count;
+  }
+  return buffer.first(filled);
+}
+
+std::unique_ptr<ByteSource> open_file_source(const std::string& path) { return std::make_unique<FileSource>(path); }
+
+PeekableSource::PeekableSource(std::unique_ptr<ByteSource> source) : source_(std::move(source)), head_(kHeadSize, 0) {
+  head_.resize(source_->read({reinterpret_cast<uint8_t*>(head_.data()), head_.size()}).size());
+}
+
+size_t PeekableSource::read_some(std::span<uint8_t> buffer) {
+  if (consumed_ == head_.size()) return source_->read_some(buffer);
+  const size_t count = head_.copy(reinterpret_cast<char*>(buffer.data()), buffer.size(), consumed_);
+  consumed_ += count;
+  return count;
+}
+
+}  // namespace tarry

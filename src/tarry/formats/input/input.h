@@ -1,0 +1,28 @@
+#pragma once
+
+#include <tarry/formats/input/archive.h>
+
+namespace tarry {
+
+/// What a path holds once its wrapping is off: a stream, or the files of a folder or zip archive. A file that is
+/// compressed, or alone in a zip archive, is a stream like any other.
+class Input {
+ public:
+  /// Throws if `path` cannot be read.
+  explicit Input(std::string path);
+
+  const std::string& path() const { return path_; }
+  /// Null for a stream.
+  const Archive* archive() const { return stream_ ? nullptr : archive_.get(); }
+  /// The first few kilobytes of a stream; empty for an archive.
+  std::string_view head() const { return stream_ ? stream_->head() : std::string_view(); }
+  /// Not for an archive.
+  ByteSource& stream() { return *stream_; }
+
+ private:
+  std::string path_;
+  std::unique_ptr<Archive> archive_;
+  std::unique_ptr<PeekableSource> stream_;
+};
+
+}  // namespace tarry

@@ -1,0 +1,35 @@
+#pragma once
+
+// Private to this folder: the field numbers of tarry.proto. A table's columns are numbered in the order of its values.
+
+#include <cstdint>
+
+namespace tarry::schema {
+
+enum class Chunk : uint32_t {
+  Run = 1,
+  Status,
+  Metric,
+  Diagnostic,
+  String,
+  Modules,
+  Functions,
+  Frames,
+  Locations,
+  Names,
+  Stacks,
+  Processes,
+  Threads,
+  Samples,
+  Code,
+};
+
+enum class Run : uint32_t { Template = 1, Command, System, Started, RequestedRate };
+enum class Status : uint32_t { Duration = 1, Ending, CpuTime, TailTime, Samples, LostSamples, LostEvents };
+enum class Metric : uint32_t { Name = 1, Unit };
+enum class Diagnostic : uint32_t { Code = 1, Severity, Message };
+enum class Code : uint32_t { Module = 1, Start, Bytes, Spans, Targets };
+
+constexpr uint32_t kFirstWeightField = 16;
+
+}  // namespace tarry::schema

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include <tarry/binary/object_file.h>
+#include <tarry/model/profile.h>
+#include <tarry/model/samples.h>
+
+namespace tarry {
+
+/// A profile while it is recorded. The recorder adds to it and a `LiveStore` takes from it, each holding `mutex`.
+struct LiveProfile {
+  std::mutex mutex;
+  Profile profile;
+  /// Samples that the store has not taken yet.
+  SampleBatch samples;
+  /// The very files that were mapped, opened at once because they may be replaced or deleted later.
+  std::map<ModuleId, ObjectFile::Shared> binaries;
+};
+
+/// Names and saves a `LiveProfile` on threads of its own, so that the recorder never waits for a disk.
+class LiveStore {
+ public:
+  virtual ~LiveStore() = default;
+
+  /// The program has started. Destroying the store before this leaves nothing behind.
+  virtual void start() = 0;
+  /// Why saving has stopped; empty while it works.
+  virtual std::string failure() const = 0;
+  /// Saves the rest and waits for it.
+  virtual void finish() = 0;
+};
+
+}  // namespace tarry

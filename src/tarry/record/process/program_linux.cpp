@@ -1,0 +1,128 @@
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <filesystem>
+#include <map>
+#include <sstream>
+
+#include <fmt/core.h>
+
+#include <tarry/base/error.h>
+#include <tarry/base/text.h>
+#include <tarry/record/process/program.h>
+#include <tarry/record/process/signals.h>
+
+namespace tarry {
+namespace {
+
+[[noreturn]] void exec_when_told(int gate, std::vector<std::string> command, std::vector<std::string> environment,
+                                 const sigset_t& signal_mask) {
+  prctl(PR_SET_PDEATHSIG, SIGTERM);  // If the recorder is killed, nobody else would end the program.
+  if (char go = 0; read(gate, &go, 1) != 1) _exit(1);
+  for (std::string& setting : environment) putenv(setting.data());
+  std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (std::string& word : command) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  sigprocmask(SIG_SETMASK, &signal_mask, nullptr);
+  execvp(arguments[0], arguments.data());
+  const int reason = errno;
+  send(gate, &reason, sizeof reason, MSG_NOSIGNAL);
+  _exit(1);
+}
+
+[[noreturn]] void fail_to_start(const std::string& name, int reason) {
+  if (reason != ENOENT) fail(fmt::format("cannot run {}: {}", name, errno_text(reason)), ErrorKind::ProgramNotRunnable);
+  const bool is_path = contains(name, "/");
+  std::string why = is_path ? "there is no such file" : "it is not on PATH";
+  if (std::error_code error; std::filesystem::is_regular_file(name, error)) {
+    why = is_path ? "the interpreter or loader that it names is missing" : why + ". Did you mean ./" + name + "?";
+  }
+  fail(fmt::format("cannot run {}: {}", name, why), ErrorKind::ProgramNotFound);
+}
+
+Nanoseconds to_nanoseconds(const timeval& time) { return time.tv_sec * kSecond + time.tv_usec * kMicrosecond; }
+
+}  // namespace
+
+Program::Program(const std::vector<std::string>& command, const std::vector<std::string>& environment,
+                 const sigset_t& signal_mask)
+    : name_(command.front()) {
+  std::array<int, 2> sockets{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) fail_with_errno("cannot run " + name_);
+  gate_ = Descriptor(sockets[0]);
+  const Descriptor childs_gate(sockets[1]);
+  pid_ = fork();
+  if (pid_ < 0) fail_with_errno("cannot run " + name_);
+  if (pid_ == 0) {
+    gate_.close();
+    exec_when_told(childs_gate.get(), command, environment, signal_mask);
+  }
+}
+
+void Program::start() {
+  send(gate_.get(), "!", 1, MSG_NOSIGNAL);
+  int reason = 0;
+  if (read(gate_.get(), &reason, sizeof reason) != sizeof reason) return;
+  waitpid(pid_, nullptr, 0);
+  fail_to_start(name_, reason);
+}
+
+bool Program::reap() {
+  while (true) {
+    int status = 0;
+    rusage usage{};
+    const pid_t ended = wait4(-1, &status, WNOHANG | __WALL, &usage);
+    if (ended <= 0) return ended == 0;
+    if (ended != pid_) continue;
+    wait_status_ = status;
+    cpu_time_ = to_nanoseconds(usage.ru_utime) + to_nanoseconds(usage.ru_stime);
+  }
+}
+
+int Program::exit_status() const {
+  const int status = wait_status_.value_or(0);
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+std::string Program::ending() const {
+  const int status = wait_status_.value_or(0);
+  if (WIFSIGNALED(status)) return "killed by " + signal_name(WTERMSIG(status));
+  return fmt::format("exited with status {}", WEXITSTATUS(status));
+}
+
+std::vector<pid_t> Program::living_processes() {
+  if (siginfo_t info{}; waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0) return {};
+  std::multimap<pid_t, pid_t> children;
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", error)) {
+    const std::optional<uint64_t> pid = parse_unsigned(entry.path().filename().string());
+    const std::string status = pid ? read_file(entry.path() / "stat").value_or("") : "";
+    // "PID (NAME) STATE PARENT ...", where the name may hold anything.
+    std::istringstream fields(status.substr(status.rfind(')') + 1));
+    char state = 0;
+    if (pid_t parent = 0; pid && fields >> state >> parent) children.emplace(parent, static_cast<pid_t>(*pid));
+  }
+  std::vector<pid_t> found{getpid()};
+  for (size_t next = 0; next < found.size(); ++next) {
+    while (const auto child = children.extract(found[next])) found.push_back(child.mapped());
+  }
+  found.erase(found.begin());
+  return found;
+}
+
+size_t Program::signal_all(int number) {
+  size_t reached = 0;
+  for (const pid_t pid : living_processes()) {
+    if (kill(pid, number) == 0) ++reached;
+    kill(pid, SIGCONT);  // A stopped process would never act on it.
+  }
+  return reached;
+}
+
+}  // namespace tarry

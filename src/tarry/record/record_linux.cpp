@@ -1,0 +1,75 @@
+// The half of a recording that stays in the caller's process.
+//
+// A reader that shares the program's session shares its scheduler group, and 500 busy threads starve it until most
+// samples are lost. So the recorder is a child process that leaves the session once it has forked the program. This
+// process keeps the terminal: it passes signals on and reports progress. It may be killed without harm to the profile.
+
+#include <poll.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+
+#include <tarry/record/process/channel.h>
+#include <tarry/record/process/signals.h>
+#include <tarry/record/recorder_process.h>
+
+namespace tarry {
+namespace {
+
+void pass_signals_on(CaughtSignals& signals, const Channel& recorder) {
+  while (const std::optional<CaughtSignal> signal = signals.next()) {
+    if (const auto request = stop_request_for(*signal)) recorder.send({.kind = Message::Stop, .stop = *request});
+  }
+}
+
+Result<RecordOutcome> follow_recorder(CaughtSignals& signals, const Channel& recorder, RecordObserver& observer) {
+  while (true) {
+    std::array<pollfd, 2> watched{{{signals.descriptor(), POLLIN}, {recorder.descriptor(), POLLIN}}};
+    poll(watched.data(), watched.size(), -1);
+    pass_signals_on(signals, recorder);
+    while (const std::optional<Message> message = recorder.receive()) {
+      switch (message->kind) {
+        case Message::Progress:
+          observer.on_progress(message->progress);
+          break;
+        case Message::StoreFailed:
+          observer.on_store_failure(message->text());
+          break;
+        case Message::ProgramEnded:
+          pass_signals_on(signals, recorder);
+          recorder.send({.kind = Message::NoMoreSignals});
+          break;
+        case Message::Finished:
+          return RecordOutcome{message->exit_status, message->text()};
+        case Message::Failed:
+          return tl::unexpected(Error{message->text(), message->error_kind});
+        default:
+          return tl::unexpected(Error{"tarry's recorder process was killed. What it had saved can still be opened."});
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Result<RecordOutcome> record(const RecordOptions& options, const StoreFactory& make_store, RecordObserver& observer) {
+  return guarded([&] {
+    if (options.command.empty()) fail("there is no program to record", ErrorKind::Usage);
+    CaughtSignals signals({SIGINT, SIGTERM, SIGHUP, SIGQUIT});
+    auto [to_recorder, to_caller] = Channel::make_pair();
+    const pid_t recorder = fork();
+    if (recorder < 0) fail_with_errno("cannot start the recorder");
+    if (recorder == 0) {
+      to_recorder.close();
+      run_recorder_process(options, make_store, to_caller, signals.previous_mask());
+      _exit(0);
+    }
+    to_caller.close();
+    Result<RecordOutcome> outcome = follow_recorder(signals, to_recorder, observer);
+    waitpid(recorder, nullptr, 0);
+    return or_fail(std::move(outcome));
+  });
+}
+
+}  // namespace tarry

@@ -1,0 +1,224 @@
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <array>
+#include <future>
+
+#include <fmt/core.h>
+
+#include <tarry/base/text.h>
+#include <tarry/record/perf/perf_sampler.h>
+#include <tarry/record/process/program.h>
+#include <tarry/record/process/signals.h>
+#include <tarry/record/recorder_process.h>
+
+namespace tarry {
+namespace {
+
+constexpr Nanoseconds kProgressInterval = 100 * kMillisecond;
+/// How long a program may take to obey Ctrl-C before it gets SIGTERM, and to end before it gets SIGKILL.
+constexpr Nanoseconds kTerminateAfter = 2 * kSecond;
+constexpr Nanoseconds kKillAfter = 5 * kSecond;
+
+std::string system_name() {
+  utsname system{};
+  uname(&system);
+  return fmt::format("{} {} {}", system.sysname, system.release, system.machine);
+}
+
+/// The program is forked by now, so it inherits none of this.
+void detach_from_program() {
+  setsid();
+  prctl(PR_SET_CHILD_SUBREAPER, 1);  // Orphans come here, so that none escapes when the program is ended.
+  std::signal(SIGCHLD, SIG_DFL);
+  std::signal(SIGXFSZ, SIG_IGN);  // These two become errors of the write.
+  std::signal(SIGPIPE, SIG_IGN);
+  // Each CPU and each binary takes a descriptor.
+  if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+  }
+}
+
+class Recording {
+ public:
+  Recording(const RecordOptions& options, const Channel& caller, const sigset_t& program_mask)
+      : options_(options), caller_(caller), program_(options.command, options.environment, program_mask) {}
+
+  RecordOutcome run(const StoreFactory& make_store) {
+    detach_from_program();
+    live_.profile.run = {"time", options_.command, system_name(), unix_now(), options_.rate};
+    sampler_ = make_perf_sampler(program_.pid(), options_.rate, live_);
+    store_ = make_store(live_);
+
+    started_ = monotonic_now();
+    sampler_->start(started_, started_ + options_.delay);
+    program_.start();
+    store_->start();
+    // Where it is allowed, this keeps the reader ahead of a busy program that shares its CPU cgroup.
+    setpriority(PRIO_PROCESS, gettid(), -15);
+    sample_until_end();
+
+    if (!stop_) await_late_signals();
+    sampler_.reset();
+    describe_ending();
+    std::future<void> saved = std::async(std::launch::async, [this] { store_->finish(); });
+    if (stop_) end_program();
+    saved.get();
+    return {reached_time_limit_ ? 0 : program_.exit_status(), store_->failure()};
+  }
+
+ private:
+  void sample_until_end() {
+    const std::array<int, 2> descriptors{caller_.descriptor(), signals_.descriptor()};
+    while (!program_.has_ended() && !stop_) {
+      if (sampler_) {
+        sampler_->wait(descriptors);
+        collect();
+      } else {
+        wait_for_news(20);
+      }
+      read_news();
+      const Nanoseconds elapsed = monotonic_now() - started_;
+      if (!stop_ && !program_.has_ended() && options_.time_limit && elapsed >= options_.delay + *options_.time_limit) {
+        stop_ = StopRequest{SIGTERM};
+        reached_time_limit_ = true;
+      }
+      if (sampler_ && elapsed >= next_progress_) report_progress(elapsed);
+    }
+    if (sampler_) collect();
+  }
+
+  void collect() {
+    const std::scoped_lock lock(live_.mutex);
+    sampler_->collect();
+    live_.profile.status.duration = monotonic_now() - started_;
+    samples_ = live_.profile.status.samples;
+  }
+
+  void report_progress(Nanoseconds elapsed) {
+    next_progress_ = elapsed + kProgressInterval;
+    if (const std::string failure = store_->failure(); !failure.empty()) {
+      sampler_.reset();
+      caller_.send(Message{.kind = Message::StoreFailed}.with_text(failure));
+    } else {
+      caller_.offer({.kind = Message::Progress, .progress = {elapsed, samples_}});
+    }
+  }
+
+  void wait_for_news(int milliseconds) const {
+    std::array<pollfd, 2> watched{{{signals_.descriptor(), POLLIN}, {caller_.descriptor(), POLLIN}}};
+    poll(watched.data(), caller_is_gone_ ? 1 : 2, milliseconds);
+  }
+
+  void read_news() {
+    while (const std::optional<Message> message = caller_is_gone_ ? std::nullopt : caller_.receive()) {
+      if (message->kind == Message::Stop) {
+        is_impatient_ |= stop_.has_value() && message->stop.reached_program;
+        if (!stop_) stop_ = message->stop;
+      }
+      caller_is_gone_ |= message->kind == Message::Closed;
+      signals_are_settled_ |= message->kind == Message::NoMoreSignals;
+    }
+    if (caller_is_gone_ && !stop_) stop_ = StopRequest{SIGTERM};
+    while (const std::optional<CaughtSignal> signal = signals_.next()) {
+      if (signal->number == SIGCHLD) program_.reap();
+      if (signal->number == SIGTERM && !stop_) stop_ = StopRequest{SIGTERM};
+    }
+  }
+
+  /// Ctrl-C can end the program before word of it arrives here, and its children must not be left behind.
+  void await_late_signals() {
+    caller_.send({.kind = Message::ProgramEnded});
+    const Nanoseconds deadline = monotonic_now() + kSecond;
+    while (!signals_are_settled_ && !stop_ && monotonic_now() < deadline) {
+      wait_for_news(20);
+      read_news();
+    }
+  }
+
+  void describe_ending() {
+    const size_t survivors = stop_ ? 0 : Program::living_processes().size();
+    const std::scoped_lock lock(live_.mutex);
+    std::string& ending = live_.profile.status.ending;
+    if (!stop_) {
+      ending = program_.ending();
+    } else if (reached_time_limit_) {
+      ending = "stopped at the time limit";
+    } else {
+      ending = caller_is_gone_ ? "stopped when tarry was killed" : "stopped by " + signal_name(stop_->signal);
+    }
+    if (survivors > 0) {
+      live_.profile.report({"still-running", Severity::Warning,
+                            fmt::format("The program ended and left {} running, which the profile does not follow "
+                                        "further. Keep the work in the foreground, or make the program wait for it.",
+                                        format_count(survivors, "process"))});
+    }
+    report_unseen_time();
+  }
+
+  /// The kernel takes perf events away from a process that gains privileges, and says nothing.
+  void report_unseen_time() {
+    const RunStatus& status = live_.profile.status;
+    const Nanoseconds used = program_.cpu_time();
+    if (options_.delay > 0 || status.lost_samples > 0 || used < 2 * status.cpu_time + 100 * kMillisecond) return;
+    live_.profile.report({"unseen-time", Severity::Warning,
+                          fmt::format("The program used {} of CPU time, but only {} could be watched. A setuid or "
+                                      "setgid program cannot be followed: run tarry as the user that it switches to.",
+                                      format_duration(used), format_duration(status.cpu_time))});
+  }
+
+  void end_program() {
+    const Nanoseconds asked = monotonic_now();
+    if (!stop_->reached_program) Program::signal_all(stop_->signal);
+    bool sent_terminate = stop_->signal == SIGTERM;
+    while (program_.reap()) {
+      const Nanoseconds waited = monotonic_now() - asked;
+      if (waited >= kKillAfter || is_impatient_) {
+        if (Program::signal_all(SIGKILL) == 0 && waited >= kKillAfter) return;  // What is left is not ours to signal.
+      } else if (!sent_terminate && waited >= kTerminateAfter) {
+        Program::signal_all(SIGTERM);
+        sent_terminate = true;
+      }
+      wait_for_news(20);
+      read_news();
+    }
+  }
+
+  const RecordOptions& options_;
+  const Channel& caller_;
+  CaughtSignals signals_{SIGCHLD, SIGTERM};
+  Program program_;
+  LiveProfile live_;
+  std::unique_ptr<Sampler> sampler_;
+  std::unique_ptr<LiveStore> store_;
+
+  Nanoseconds started_ = 0;
+  Nanoseconds next_progress_ = kProgressInterval;
+  uint64_t samples_ = 0;
+  std::optional<StopRequest> stop_;
+  bool reached_time_limit_ = false;
+  bool is_impatient_ = false;  ///< Ctrl-C came twice.
+  bool caller_is_gone_ = false;
+  bool signals_are_settled_ = false;
+};
+
+}  // namespace
+
+void run_recorder_process(const RecordOptions& options, const StoreFactory& make_store, const Channel& caller,
+                          const sigset_t& program_mask) {
+  const Result<RecordOutcome> outcome =
+      guarded([&] { return Recording(options, caller, program_mask).run(make_store); });
+  if (outcome) {
+    caller.send(
+        Message{.kind = Message::Finished, .exit_status = outcome->exit_status}.with_text(outcome->store_failure));
+  } else {
+    caller.send(
+        Message{.kind = Message::Failed, .error_kind = outcome.error().kind}.with_text(outcome.error().message));
+  }
+}
+
+}  // namespace tarry

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+
+#include <tarry/base/time.h>
+
+namespace tarry {
+
+/// One way of observing a program. It fills a `LiveProfile`.
+class Sampler {
+ public:
+  virtual ~Sampler() = default;
+
+  /// The program starts now. Samples from before `keep_from` are dropped.
+  virtual void start(Nanoseconds started, Nanoseconds keep_from) = 0;
+  /// Returns when there may be something to collect, or one of `descriptors` is readable; within 20 ms in any case.
+  virtual void wait(std::span<const int> descriptors) = 0;
+  virtual void collect() = 0;
+};
+
+}  // namespace tarry

@@ -1,0 +1,85 @@
+#include <elf.h>
+#include <sys/auxv.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include <tarry/base/text.h>
+#include <tarry/record/tasks/mapped_modules.h>
+
+namespace tarry {
+namespace {
+
+constexpr std::string_view kVdso = "[vdso]";
+constexpr std::string_view kDeletedSuffix = " (deleted)";
+
+/// Every 64-bit process has the same image, so tarry's own serves.
+ObjectFile::Shared open_vdso() {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes the address as an integer.
+  const auto* image = reinterpret_cast<const uint8_t*>(getauxval(AT_SYSINFO_EHDR));
+  if (image == nullptr) return nullptr;
+  Elf64_Ehdr header{};
+  std::memcpy(&header, image, sizeof header);
+  const size_t size = header.e_shoff + size_t{header.e_shnum} * header.e_shentsize;
+  return ObjectFile::from_memory({image, size}, std::string(kVdso)).value_or(nullptr);
+}
+
+bool is_mapped_file(const ObjectFile& file, const MappingEvent& event, const std::string& build_id) {
+  if (!build_id.empty()) return file.id() == build_id;
+  const FileStamp& stamp = file.file()->stamp();
+  const Nanoseconds mapped_at = unix_now() - (monotonic_now() - event.time);
+  const bool is_newer = stamp.modified > mapped_at && stamp.modified <= unix_now();
+  // Inodes are reused at once, and on an overlay file system the kernel may report that of another layer.
+  return !is_newer && (stamp.inode == event.inode || mapped_at - stamp.modified > kSecond);
+}
+
+}  // namespace
+
+unwind::CodeRegion MappedModules::region_for(const MappingEvent& event) {
+  const bool is_vdso = event.path == kVdso && event.range.start.value > UINT32_MAX;
+  if (!is_vdso && (!event.path.starts_with('/') || event.path.starts_with("//"))) {
+    const Module generated{.path = live_.profile.intern("[generated code]"), .kind = ModuleKind::Memory};
+    return {event.range, {}, live_.profile.intern(generated).value};
+  }
+
+  const std::string build_id = to_hex(event.build_id);
+  Entry& entry = by_identity_[{std::string(event.path), build_id, event.inode}];
+  if (!entry.binary || entry.binary->overwritten()) {
+    const ObjectFile::Shared vdso = is_vdso ? open_vdso() : nullptr;
+    entry = vdso ? enter(vdso, ModuleKind::Memory) : open(event, build_id);
+  }
+  const auto bias = entry.binary ? entry.binary->bias_of_mapping(event.range.start, event.file_offset) : std::nullopt;
+  if (bias) return {event.range, *bias, entry.module.value, entry.frames};
+  // Offsets in the file stand in for addresses. Without a build id, no binary is ever asked to name them.
+  const Module unread{.path = live_.profile[entry.module].path};
+  return {event.range, bias_between(event.range.start, {event.file_offset}), live_.profile.intern(unread).value};
+}
+
+MappedModules::Entry MappedModules::open(const MappingEvent& event, const std::string& build_id) {
+  std::string path(event.path);
+  if (path.ends_with(kDeletedSuffix)) path.resize(path.size() - kDeletedSuffix.size());
+  const std::string process = fmt::format("/proc/{}/", event.pid);
+  // The other ways reach a file in another mount namespace, and one that is already deleted.
+  for (const std::string& way :
+       {path, process + "root" + path,
+        fmt::format("{}map_files/{:x}-{:x}", process, event.range.start.value, event.range.end().value),
+        process + "exe"}) {
+    const ObjectFile::Shared file = ObjectFile::open(way, path).value_or(nullptr);
+    const bool may_be_another = way == process + "exe" && build_id.empty();
+    if (!file || !is_mapped_file(*file, event, build_id)) continue;
+    if (!may_be_another || file->file()->stamp().inode == event.inode) return enter(file, ModuleKind::File);
+  }
+  return {live_.profile.intern(Module{.path = live_.profile.intern(path)})};
+}
+
+MappedModules::Entry MappedModules::enter(const ObjectFile::Shared& binary, ModuleKind kind) {
+  Profile& profile = live_.profile;
+  const ModuleId module = profile.intern(
+      Module{profile.intern(binary->path()), profile.intern(binary->id()), binary->architecture(), kind});
+  live_.binaries[module] = binary;
+  return {module, binary, tables_.emplace_back(std::make_unique<FrameTables>(binary)).get()};
+}
+
+}  // namespace tarry

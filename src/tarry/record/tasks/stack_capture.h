@@ -1,0 +1,51 @@
+#pragma once
+
+#include <tarry/model/samples.h>
+#include <tarry/record/tasks/tasks.h>
+
+namespace tarry {
+
+/// A thread's state at one moment.
+struct ThreadSnapshot {
+  Nanoseconds time = 0;  ///< On the monotonic clock.
+  /// Of user space. A thread that is ending has none.
+  std::optional<unwind::Registers> registers;
+  bool is_32_bit = false;
+  Bytes stack;  ///< From the stack pointer up.
+  bool is_in_kernel = false;
+  /// Leaf first.
+  std::vector<RuntimeAddress> kernel_frames;
+};
+
+struct CapturedStack {
+  StackId stack;
+  StackQuality quality = StackQuality::Whole;
+};
+
+/// Turns snapshots into the stacks of a profile.
+class StackCapture {
+ public:
+  StackCapture(Profile& profile, const unwind::Cpu& cpu);
+
+  /// A stack that is deeper than its copy can be completed only if this is called at once.
+  CapturedStack capture(LiveThread& thread, const ThreadSnapshot& snapshot);
+
+  /// For time in the kernel of which nothing else is known.
+  StackId kernel_stack();
+
+ private:
+  CapturedStack capture_user_stack(LiveThread& thread, const ThreadSnapshot& snapshot);
+  StackId intern_frames(StackId root, std::span<const unwind::WalkedFrame> frames);
+  StackId add_kernel_frames(StackId stack, const ThreadSnapshot& snapshot);
+  StackId add_marker(StackId caller, std::string_view name, ModuleId module = {});
+  ModuleId kernel_module();
+
+  Profile& profile_;
+  const unwind::Cpu& cpu_;
+  std::optional<RuntimeAddress> kernel_start_;
+  std::unique_ptr<unwind::RuleCache> rules_ = std::make_unique<unwind::RuleCache>();
+  std::vector<unwind::WalkedFrame> frames_;
+  std::vector<uint8_t> live_stack_;
+};
+
+}  // namespace tarry

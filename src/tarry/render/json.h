@@ -1,0 +1,27 @@
+#pragma once
+
+// Each function gives one JSON object and a line end. docs/json.md describes the fields.
+
+#include <tarry/analysis/annotate.h>
+#include <tarry/analysis/callgraph.h>
+#include <tarry/analysis/contents.h>
+#include <tarry/analysis/hotspots.h>
+
+namespace tarry {
+
+/// What every report's object is made from.
+struct JsonContext {
+  const Profile& profile;
+  const Selection& selection;
+  Diagnostics diagnostics;
+};
+
+std::string hotspots_json(const JsonContext& context, const Hotspots& hotspots);
+std::string callgraph_json(const JsonContext& context, const Callgraph& graph);
+std::string annotation_json(const JsonContext& context, const Annotation& annotation);
+std::string contents_json(const JsonContext& context, std::string_view format, const Contents& contents);
+std::string metrics_json(const JsonContext& context, const std::vector<MetricTotal>& metrics);
+/// For a command that failed.
+std::string diagnostics_json(const Diagnostics& diagnostics);
+
+}  // namespace tarry

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <tarry/unwind/frame_table.h>
+
+namespace tarry::unwind {
+
+/// What the unwinder needs from one binary.
+class ModuleFrames {
+ public:
+  virtual ~ModuleFrames() = default;
+
+  virtual std::optional<FrameDescription> description_at(FileAddress address) const = 0;
+  /// A few bytes of code that end just before `address`.
+  virtual Bytes code_before(FileAddress address) const = 0;
+  /// Whether `address` is in the code that the system starts, which has no caller.
+  virtual bool is_entry_code(FileAddress address) const = 0;
+};
+
+/// Executable memory in a process.
+struct CodeRegion {
+  RuntimeRange range;
+  LoadBias bias;
+  /// Tells binaries apart in the rule cache, so that rules outlive a mapping and serve every process. Not zero.
+  uint32_t module = 0;
+  /// Null for code without a readable binary.
+  const ModuleFrames* frames = nullptr;
+};
+
+/// The executable memory of a process.
+class CodeMap {
+ public:
+  virtual ~CodeMap() = default;
+  virtual const CodeRegion* find(RuntimeAddress address) const = 0;
+};
+
+}  // namespace tarry::unwind

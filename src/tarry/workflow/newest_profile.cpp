@@ -1,0 +1,27 @@
+#include <algorithm>
+#include <filesystem>
+
+#include <tarry/formats/formats.h>
+#include <tarry/workflow/newest_profile.h>
+
+namespace tarry {
+
+Result<std::string> newest_profile(const std::string& folder) {
+  namespace fs = std::filesystem;
+  return guarded([&] {
+    std::vector<std::pair<fs::file_time_type, std::string>> candidates;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+      if (std::error_code error; entry.is_regular_file(error)) {
+        candidates.emplace_back(entry.last_write_time(error), entry.path().lexically_normal().string());
+      }
+    }
+    std::ranges::sort(candidates, std::greater());
+    for (const auto& candidate : candidates) {
+      const Format* format = guarded([&] { return recognise(Input(candidate.second)); }).value_or(nullptr);
+      if (format != nullptr && format->read != nullptr) return candidate.second;
+    }
+    fail("there is no profile in this folder. Name one, or make one with: tarry record -- PROGRAM");
+  });
+}
+
+}  // namespace tarry

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <tarry/analysis/annotate.h>
+#include <tarry/analysis/selection.h>
+#include <tarry/formats/format.h>
+#include <tarry/symbolize/symbolizer.h>
+
+namespace tarry {
+
+struct OpenOptions {
+  ReadOptions read;
+  Query query;
+  SymbolSearch symbols;
+  /// Folders in which source files may be read, besides the working folder.
+  std::vector<std::string> source_roots;
+};
+
+/// A profile that is read, named and narrowed to a query, ready for any report.
+class OpenProfile {
+ public:
+  /// A profile without samples opens; its diagnostics then hold an error that says why.
+  static Result<std::unique_ptr<OpenProfile>> open(const std::string& path, const OpenOptions& options);
+
+  const std::string& path() const { return path_; }
+  std::string_view format_name() const { return format_->name; }
+  const Query& query() const { return options_.query; }
+  const Profile& profile() const { return profile_; }
+  const Tally& tally() const { return tally_; }
+  const Selection& selection() const { return selection_; }
+
+  /// For analyses to add to.
+  Diagnostics& findings() { return findings_; }
+  /// Those of reading, naming and analysing, in that order.
+  Diagnostics diagnostics() const;
+
+  /// Loads the function's code, and its source text if asked. Nothing, with an error among the diagnostics, if it has
+  /// no samples.
+  Result<std::optional<Annotation>> annotate(std::string_view function, bool with_source);
+
+ private:
+  OpenProfile(std::string path, OpenOptions options);
+
+  std::string path_;
+  OpenOptions options_;
+  Profile profile_;
+  Symbolizer symbolizer_;
+  Tally tally_;
+  const Format* format_;
+  Selection selection_;
+  Diagnostics findings_;
+};
+
+}  // namespace tarry

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include <tarry/base/output_file.h>
+
+namespace tarry {
+
+/// Creates the file for a profile or report. With `force` it may replace one, but never a file of another kind.
+std::unique_ptr<OutputFile> create_output(const std::string& path, bool force);
+
+}  // namespace tarry

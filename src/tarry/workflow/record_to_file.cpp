@@ -1,0 +1,132 @@
+#include <algorithm>
+#include <condition_variable>
+#include <filesystem>
+#include <future>
+#include <thread>
+
+#include <fmt/chrono.h>
+
+#include <tarry/base/text.h>
+#include <tarry/formats/tarry/framing.h>
+#include <tarry/formats/tarry/writer.h>
+#include <tarry/record/record.h>
+#include <tarry/workflow/live_namer.h>
+#include <tarry/workflow/output.h>
+#include <tarry/workflow/record_to_file.h>
+
+namespace tarry {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// The first save comes early, so that debug information loads while the program runs.
+constexpr auto kFirstSave = 20ms;
+// Together these stay under the one second that a killed recorder may lose.
+constexpr auto kSaveInterval = 400ms;
+constexpr auto kLongestWaitForNames = 300ms;
+
+/// Appends to a `.tarry` file as a recording goes. Samples wait briefly for their names, but never for a large binary.
+class FileStore final : public LiveStore {
+ public:
+  FileStore(LiveProfile& live, const std::string& path, bool force)
+      : live_(live), namer_(live), file_(create_output(path, force)) {
+    file_->write(file_header());
+    write({});
+  }
+
+  void start() override {
+    file_->keep();
+    saver_ = std::jthread([this](const std::stop_token& stop) { fail_softly([&] { save_until(stop); }); });
+  }
+
+  std::string failure() const override {
+    const std::scoped_lock lock(failure_mutex_);
+    return failure_;
+  }
+
+  void finish() override {
+    saver_ = {};
+    if (!failure().empty()) return;
+    fail_softly([&] {
+      save(LiveNamer::Pass::Last);
+      has_ended_ = true;
+      if (naming_.valid()) naming_.get();
+      namer_.catch_up(LiveNamer::Pass::Last);
+      write({});
+    });
+  }
+
+ private:
+  template <class Body>
+  void fail_softly(const Body& body) {
+    const Result<void> result = guarded(body);
+    const std::scoped_lock lock(failure_mutex_);
+    if (!result) failure_ = result.error().message;
+  }
+
+  void save_until(const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any sleeper;
+    for (auto pause = kFirstSave; true; pause = std::min(2 * pause, kSaveInterval)) {
+      if (sleeper.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); })) return;
+      save(LiveNamer::Pass::Interim);
+    }
+  }
+
+  void save(LiveNamer::Pass pass) {
+    SampleBatch samples;
+    {
+      const std::scoped_lock lock(live_.mutex);
+      std::swap(samples, live_.samples);
+      namer_.count(samples);
+    }
+    if (!naming_.valid()) naming_ = std::async(std::launch::async, [this, pass] { namer_.catch_up(pass); });
+    if (naming_.wait_for(kLongestWaitForNames) == std::future_status::ready) naming_.get();
+    write(samples);
+  }
+
+  void write(const SampleBatch& samples) {
+    std::unique_lock lock(live_.mutex);
+    // An ending says that the file is whole, so it waits for the last chunk.
+    const std::string ending =
+        has_ended_ ? live_.profile.status.ending : std::exchange(live_.profile.status.ending, {});
+    const std::vector<std::string> payloads = encoder_.encode(live_.profile, samples);
+    live_.profile.status.ending = ending;
+    lock.unlock();
+    for (const std::string& payload : payloads) file_->write(frame_chunk(payload));
+  }
+
+  LiveProfile& live_;
+  LiveNamer namer_;
+  TarryEncoder encoder_;
+  std::unique_ptr<OutputFile> file_;
+  bool has_ended_ = false;
+  mutable std::mutex failure_mutex_;
+  std::string failure_;
+  std::future<void> naming_;
+  std::jthread saver_;
+};
+
+}  // namespace
+
+Result<RecordOutcome> record_to_file(const RecordOptions& options, const std::string& path, bool force,
+                                     RecordObserver& observer) {
+  return record(options, [&](LiveProfile& live) { return std::make_unique<FileStore>(live, path, force); }, observer);
+}
+
+std::string default_profile_name(std::string_view program, std::string_view template_name) {
+  constexpr size_t kLongestStem = 100;
+  std::string stem(base_name(program).substr(0, kLongestStem));
+  for (char& c : stem) {
+    if (std::isalnum(static_cast<unsigned char>(c)) == 0 && !contains("+-.", {&c, 1})) c = '_';
+  }
+  if (stem.starts_with('-') || stem.starts_with('.')) stem.front() = '_';
+  stem += fmt::format("_{}_{:%Y-%m-%d_%H%M%S}", template_name, fmt::localtime(std::time(nullptr)));
+  std::string name = stem + ".tarry";
+  std::error_code error;
+  for (int number = 2; std::filesystem::exists(name, error); ++number) name = fmt::format("{}_{}.tarry", stem, number);
+  return name;
+}
+
+}  // namespace tarry

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <tarry/base/error.h>
+#include <tarry/record/options.h>
+
+namespace tarry {
+
+/// Records a program into a `.tarry` file. The file is created before the program starts, and removed if it cannot.
+Result<RecordOutcome> record_to_file(const RecordOptions& options, const std::string& path, bool force,
+                                     RecordObserver& observer);
+
+/// "PROGRAM_TEMPLATE_2026-01-31_142500.tarry", with a number added if that is taken.
+std::string default_profile_name(std::string_view program, std::string_view template_name);
+
+}  // namespace tarry

@@ -1,0 +1,104 @@
+// What `record` does before the program runs.
+
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#include <future>
+
+#include <tests/support/scratch_test.h>
+
+namespace tarry::testing {
+namespace {
+
+class Start : public RecordingTest {};
+
+TEST_F(Start, AnUnwritableOutputFailsBeforeTheProgramRuns) {
+  for (const std::string output : {"missing/p.tarry", "/dev/full", "."}) {
+    const Finished finished = run("tarry record -o " + output + " -- touch ran");
+    EXPECT_EQ(finished.status, 125);
+    EXPECT_THAT(finished.errors, HasSubstr("cannot write " + output));
+    EXPECT_FALSE(exists("ran"));
+  }
+}
+
+TEST_F(Start, OnlyForceReplacesAndOnlyAProfile) {
+  record("true");
+  const std::string profile = read("p.tarry");
+  EXPECT_EQ(succeed("stat -c %a p.tarry"), "600\n");
+  EXPECT_THAT(run("tarry record -o p.tarry -- true").errors, HasSubstr("p.tarry exists"));
+  EXPECT_EQ(run("tarry record -f -o p.tarry -- ./missing").status, 127);
+  EXPECT_EQ(read("p.tarry"), profile);
+  EXPECT_EQ(succeed("ls p.tarry*"), "p.tarry\n");
+
+  const std::string source = read("split.cpp");
+  EXPECT_THAT(run("tarry record -f -o split.cpp -- true").errors, HasSubstr("is not a profile or report"));
+  EXPECT_EQ(read("split.cpp"), source);
+}
+
+TEST_F(Start, AProgramThatCannotStartLeavesNoFile) {
+  EXPECT_EQ(run("tarry record -o p.tarry -- ./split.cpp").status, 126);
+  const Finished not_on_path = run("tarry record -o p.tarry -- split.cpp");
+  EXPECT_EQ(not_on_path.status, 127);
+  EXPECT_THAT(not_on_path.errors, HasSubstr("Did you mean ./split.cpp?"));
+  EXPECT_FALSE(exists("p.tarry"));
+}
+
+TEST_F(Start, TheProgramsWordsPassUnchanged) {
+  EXPECT_EQ(succeed("tarry record -o a.tarry -- printf '%s|' -f '[a,b]' -- '' --help"), "-f|[a,b]|--||--help|");
+  EXPECT_EQ(succeed("tarry record -o b.tarry printf '%s|' -f -- x"), "-f|--|x|");
+}
+
+TEST_F(Start, TheProgramInheritsNothingOfTarrys) {
+  const std::string inspect = "sh -c 'ls /proc/$$/fd; grep ^Sig[BI] /proc/self/status; ulimit -n; nice'";
+  EXPECT_EQ(succeed("tarry record -o p.tarry -- " + inspect), succeed(inspect));
+}
+
+TEST_F(Start, TheDefaultNameIsPortableAndNeverTaken) {
+  succeed("cp /bin/true 'a:b c' && tarry record './a:b c' && tarry record './a:b c'");
+  EXPECT_EQ(succeed("ls | grep -cE '^a_b_c_time_[0-9]{4}-[0-9-]{5}_[0-9]{6}(_2)?\\.tarry$'"), "2\n");
+}
+
+TEST_F(Start, WrongUsageIsNamed) {
+  for (const std::string flags : {"--rate 0", "--time-limit soon", "-t nonsense", "-e NAME", "--nonsense"}) {
+    EXPECT_EQ(run("tarry record " + flags + " -- touch ran").status, 2) << flags;
+  }
+  EXPECT_EQ(run("tarry record").status, 2);
+  EXPECT_FALSE(exists("ran"));
+}
+
+TEST_F(Start, AProgramThatOnlyWaitsGetsTheReason) {
+  record("sleep 0.4", "--delay 200");
+  const Report hotspots = report("hotspots --window-ms ..390", 3);
+  EXPECT_THAT(hotspots["rows"].items(), IsEmpty());
+  EXPECT_THAT(hotspots.codes(), Contains(::testing::AnyOf("no-samples", "empty-window")));
+}
+
+TEST_F(Start, ARateBeyondTheKernelsLimitIsReported) {
+  build("split");
+  record("./split 5", "--rate 1000000");
+  EXPECT_THAT(report("hotspots").codes(), Contains("low-rate"));
+}
+
+TEST_F(Start, ARefusalOfPerfEventsIsExplained) {
+  // A filter binds only the thread that installs it, and that thread's children.
+  const Finished finished = std::async(std::launch::async, [&] {
+                              std::array<sock_filter, 4> filter{{
+                                  BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+                                  BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
+                                  BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+                                  BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+                              }};
+                              const sock_fprog program{filter.size(), filter.data()};
+                              prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+                              prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program);
+                              return run("tarry record -o p.tarry -- touch ran");
+                            }).get();
+  EXPECT_EQ(finished.status, 125);
+  EXPECT_THAT(finished.errors, HasSubstr("seccomp"));
+  EXPECT_FALSE(exists("ran"));
+}
+
+}  // namespace
+}  // namespace tarry::testing

@@ -1,6 +1,6 @@
 tarry_sources(sources .)
 add_executable(tarry ${sources})
 tarry_configure(tarry)
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS TARRY_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(tarry PRIVATE TARRY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tarry PRIVATE tarry_render tarry_workflow CLI11::CLI11)
 install(TARGETS tarry)

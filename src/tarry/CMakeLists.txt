@@ -1,7 +1,7 @@
 tarry_library(base)
 target_link_libraries(tarry_base PUBLIC tl::expected)
 
-tarry_library(model USES base PRIVATE tsl::robin_map)
+tarry_library(model USES base)
 tarry_library(unwind USES base)
 tarry_library(binary USES base unwind PRIVATE llvm)
 tarry_library(symbolize USES model binary)

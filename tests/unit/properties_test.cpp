@@ -110,9 +110,10 @@ TEST_F(AnyProfile, ForgedWithRightChecksumsGivesAReportOrAnError) {
     if (!opened) continue;
     OpenProfile& profile = **opened;
     const JsonContext context{profile.profile(), profile.selection()};
-    Report(contents_json(context, "", list_contents(profile.profile(), profile.selection())));
-    Report(callgraph_json(context,
-                          find_callgraph(profile.profile(), profile.selection(), {.tree = true}, profile.findings())));
+    EXPECT_TRUE(
+        Report(contents_json(context, "", list_contents(profile.profile(), profile.selection()))).has("threads"));
+    const Callgraph graph = find_callgraph(profile.profile(), profile.selection(), {.tree = true}, profile.findings());
+    EXPECT_TRUE(Report(callgraph_json(context, graph)).has("rows"));
     if (const auto annotation = profile.annotate("a", true).value_or(std::nullopt)) {
       render_annotation(profile.profile(), *annotation, profile.selection().tree, {AnnotateMode::Interleaved}, {});
     }

@@ -73,6 +73,10 @@ class MappedFile {
   MemoryMap map_;
 };
 
+/// From now on, a page that a mapped file has lost by being truncated reads as zeros and does not end the process. This
+/// takes over SIGBUS, so it is for tarry's own processes.
+void survive_truncated_files();
+
 /// The whole of a file, including one under /proc that has no size. Nothing if it cannot be opened.
 std::optional<std::string> read_file(const std::string& path);
 

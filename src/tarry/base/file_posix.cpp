@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <fstream>
 #include <sstream>
 
@@ -41,6 +42,20 @@ MappedFile::MappedFile(const std::string& path) : descriptor_(open(path.c_str(),
 }
 
 bool MappedFile::overwritten() const { return stamp_of_regular_file(descriptor_) != stamp_; }
+
+void survive_truncated_files() {
+  struct sigaction action{};
+  action.sa_flags = SA_SIGINFO;
+  action.sa_sigaction = [](int number, siginfo_t* fault, void* /*context*/) {
+    const auto page_size = static_cast<uintptr_t>(getpagesize());
+    char* page = static_cast<char*>(fault->si_addr) - reinterpret_cast<uintptr_t>(fault->si_addr) % page_size;
+    if (fault->si_code != BUS_ADRERR ||
+        mmap(page, page_size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED) {
+      std::signal(number, SIG_DFL);
+    }
+  };
+  sigaction(SIGBUS, &action, nullptr);
+}
 
 std::optional<std::string> read_file(const std::string& path) {
   const std::ifstream file(path, std::ios::binary);

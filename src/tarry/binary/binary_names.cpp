@@ -9,14 +9,13 @@ namespace tarry {
 
 BinaryNames::BinaryNames(ObjectFile::Shared binary, ObjectFile::Shared debug_file)
     : binary_(std::move(binary)), debug_file_(std::move(debug_file)), frames_(binary_) {
-  if (overwritten()) return;
   format_of(binary_->llvm()).add_symbols(binary_->llvm(), symbols_);
   if (debug_file_ && debug_file_ != binary_) format_of(debug_file_->llvm()).add_symbols(debug_file_->llvm(), symbols_);
   symbols_.sort();
   if (debug_file_ && debug_file_->has_debug_information()) dwarf_.emplace(debug_file_, binary_->path());
 }
 
-bool BinaryNames::overwritten() const {
+bool BinaryNames::is_stale() const {
   return binary_->overwritten() || (debug_file_ && debug_file_ != binary_ && debug_file_->overwritten());
 }
 
@@ -34,7 +33,6 @@ std::optional<FileRange> BinaryNames::function_range(FileAddress address) const 
 }
 
 InlineChain BinaryNames::chain_at(FileAddress address) {
-  if (overwritten()) return {};
   const Symbol* symbol = symbol_at(address);
   InlineChain chain = dwarf_ ? dwarf_->chain_at(address, symbol) : InlineChain();
   if (chain.empty()) chain.emplace_back();
@@ -54,7 +52,7 @@ InlineChain BinaryNames::chain_at(FileAddress address) {
 }
 
 std::optional<FunctionCode> BinaryNames::code_at(FileAddress address) {
-  const std::optional<FileRange> range = overwritten() ? std::nullopt : function_range(address);
+  const std::optional<FileRange> range = function_range(address);
   if (!range) return std::nullopt;
   const Bytes bytes = ByteCursor(binary_->bytes_from(range->start)).take(range->size);
   if (bytes.empty()) return std::nullopt;

@@ -12,11 +12,11 @@ class BinaryNames final : public NameSource {
   /// `debug_file` may be null, or the binary itself.
   BinaryNames(ObjectFile::Shared binary, ObjectFile::Shared debug_file);
 
+  bool is_stale() const override;
   InlineChain chain_at(FileAddress address) override;
   std::optional<FunctionCode> code_at(FileAddress address) override;
 
  private:
-  bool overwritten() const;
   /// A symbol without a size is believed only if no unwind entry starts after it.
   const Symbol* symbol_at(FileAddress address) const;
   std::optional<FileRange> function_range(FileAddress address) const;

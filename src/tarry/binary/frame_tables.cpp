@@ -16,7 +16,6 @@ constexpr uint64_t kLongestCall = 8;
 FrameTables::FrameTables(ObjectFile::Shared object) : object_(std::move(object)) {}
 
 std::optional<unwind::FrameDescription> FrameTables::description_at(FileAddress address) const {
-  if (object_->overwritten()) return std::nullopt;
   if (!eh_frame_) load_eh_frame(eh_frame_.emplace());
   if (auto description = eh_frame_->table.find(address)) return description;
   if (!debug_frame_) index_section(".debug_frame", debug_frame_.emplace());
@@ -24,7 +23,6 @@ std::optional<unwind::FrameDescription> FrameTables::description_at(FileAddress 
 }
 
 Bytes FrameTables::code_before(FileAddress address) const {
-  if (object_->overwritten()) return {};
   return ByteCursor(object_->bytes_from({address.value - kLongestCall})).take(kLongestCall);
 }
 

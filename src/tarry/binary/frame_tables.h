@@ -8,7 +8,7 @@
 namespace tarry {
 
 /// A binary's `.eh_frame` and `.debug_frame`, indexed for the unwinder.
-class FrameTables final : public unwind::ModuleFrames {
+class FrameTables : public unwind::ModuleFrames {
  public:
   explicit FrameTables(ObjectFile::Shared object);
   FrameTables(const FrameTables&) = delete;
@@ -18,6 +18,9 @@ class FrameTables final : public unwind::ModuleFrames {
   std::optional<unwind::FrameDescription> description_at(FileAddress address) const override;
   Bytes code_before(FileAddress address) const override;
   bool is_entry_code(FileAddress address) const override;
+
+ protected:
+  const ObjectFile& object() const { return *object_; }
 
  private:
   struct OwnedTable {

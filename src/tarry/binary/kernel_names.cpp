@@ -1,8 +1,9 @@
+#include <algorithm>
 #include <charconv>
 #include <fstream>
 
-#include <tarry/base/file.h>
 #include <tarry/base/text.h>
+#include <tarry/binary/demangle.h>
 #include <tarry/binary/kernel_names.h>
 
 namespace tarry {
@@ -40,22 +41,22 @@ std::optional<RuntimeAddress> kernel_text_start() {
   return std::nullopt;
 }
 
-KernelNames::KernelNames() : listing_(read_file(kKernelSymbols).value_or("")) {
+KernelNames::KernelNames() {
   const LoadBias bias{kernel_text_start().value_or(RuntimeAddress()).value};
-  for (const std::string_view line : split(listing_, '\n')) {
+  std::ifstream listing(kKernelSymbols);
+  for (std::string line; std::getline(listing, line);) {
     const KernelSymbol symbol = parse_kernel_symbol(line);
     if (!contains("tTwW", {&symbol.type, 1}) || symbol.name.starts_with("__pfx_")) continue;
-    symbols_.add({.range = {to_file(symbol.address, bias), kLargestKernelFunction},
-                  .name = symbol.name,
-                  .is_exported = symbol.type == 'T'});
+    starts_.emplace_back(to_file(symbol.address, bias), names_.size());
+    names_.append(symbol.name).push_back('\0');
   }
-  symbols_.sort();
+  std::ranges::sort(starts_);
 }
 
 InlineChain KernelNames::chain_at(FileAddress address) {
-  const Symbol* symbol = symbols_.find(address);
-  if (symbol == nullptr) return {};
-  return {{.function = symbol->display_name()}};
+  const auto after = std::ranges::upper_bound(starts_, address, {}, &Start::first);
+  if (after == starts_.begin() || address - std::prev(after)->first >= kLargestKernelFunction) return {};
+  return {{.function = demangle(&names_[std::prev(after)->second])}};
 }
 
 }  // namespace tarry

@@ -3,7 +3,6 @@
 #include <string>
 
 #include <tarry/binary/name_source.h>
-#include <tarry/binary/symbol_table.h>
 
 namespace tarry {
 
@@ -18,8 +17,11 @@ class KernelNames final : public NameSource {
   InlineChain chain_at(FileAddress address) override;
 
  private:
-  std::string listing_;
-  SymbolTable symbols_;
+  /// A function's address, and the offset of its name in `names_`.
+  using Start = std::pair<FileAddress, size_t>;
+
+  std::vector<Start> starts_;
+  std::string names_;
 };
 
 }  // namespace tarry

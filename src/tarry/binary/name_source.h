@@ -20,6 +20,8 @@ class NameSource {
  public:
   virtual ~NameSource() = default;
 
+  /// Whether its file has been written to since it was opened. What it said meanwhile must not be used.
+  virtual bool is_stale() const { return false; }
   /// Empty if nothing is known of `address`.
   virtual InlineChain chain_at(FileAddress address) = 0;
   /// The machine code of the function that holds `address`.

@@ -4,35 +4,42 @@
 #include <fmt/core.h>
 
 #include <tarry/base/error.h>
-#include <tarry/base/integer_map.h>
+#include <tarry/base/hash.h>
 #include <tarry/base/text.h>
 #include <tarry/model/profile.h>
+#include <tarry/model/row_index.h>
 
 namespace tarry {
 namespace {
 
 constexpr size_t kMaxDiagnostics = 200;
 
-using AddressKey = std::pair<ModuleId, FileAddress>;
-
-struct RowHash {
-  size_t operator()(const Module& row) const { return mix(pack(row.path.value, row.build_id.value)); }
-  size_t operator()(const Function& row) const {
+struct RowKey {
+  static size_t hash(std::string_view text) { return std::hash<std::string_view>()(text); }
+  static size_t hash(const Module& row) { return mix(pack(row.path.value, row.build_id.value)); }
+  static size_t hash(const Function& row) {
     return mix(pack(row.name.value, row.module.value), pack(row.file.value, row.line));
   }
-  size_t operator()(const Frame& row) const {
+  static size_t hash(const Frame& row) {
     return mix(pack(row.function.value, row.inlined_into.value), pack(row.file.value, row.line));
   }
-  size_t operator()(const AddressKey& key) const { return mix(key.first.value, key.second.value); }
+  static size_t hash(const Stack& row) { return mix(pack(row.caller.value, row.location.value)); }
+
+  template <class Row>
+  static bool equal(const Row& left, const Row& right) {
+    return left == right;
+  }
 };
 
-template <class Index, class Key, class Row>
-Id<Row> find_or_add(Index& index, const Key& key, Table<Row>& table, const Row& row) {
-  if (const auto found = index.find(key); found != index.end()) return found->second;
-  const Id<Row> id = table.add(row);
-  index.emplace(key, id);
-  return id;
-}
+/// A location with an address is the same whatever its name.
+struct LocationKey {
+  static size_t hash(const Location& row) {
+    return mix(row.module.value, row.address ? row.address->value : row.frame.value);
+  }
+  static bool equal(const Location& left, const Location& right) {
+    return left.module == right.module && left.address == right.address && (left.address || left.frame == right.frame);
+  }
+};
 
 }  // namespace
 
@@ -43,13 +50,12 @@ void fail_table_full() {
 
 struct Profile::Indexes {
   std::deque<std::string> text;
-  tsl::robin_map<std::string_view, StringId> strings;
-  tsl::robin_map<Module, ModuleId, RowHash> modules;
-  tsl::robin_map<Function, FunctionId, RowHash> functions;
-  tsl::robin_map<Frame, FrameId, RowHash> frames;
-  tsl::robin_map<AddressKey, LocationId, RowHash> locations_by_address;
-  IntegerMap<LocationId> locations_by_frame;
-  IntegerMap<StackId> stacks;
+  RowIndex<std::string_view, RowKey> strings;
+  RowIndex<Module, RowKey> modules;
+  RowIndex<Function, RowKey> functions;
+  RowIndex<Frame, RowKey> frames;
+  RowIndex<Location, LocationKey> locations;
+  RowIndex<Stack, RowKey> stacks;
 };
 
 Profile::Profile() : indexes_(std::make_unique<Indexes>()) {}
@@ -59,32 +65,20 @@ Profile::~Profile() = default;
 
 StringId Profile::intern(std::string_view text) {
   if (text.empty()) return {};
-  if (const auto found = indexes_->strings.find(text); found != indexes_->strings.end()) return found->second;
-  const std::string_view kept = indexes_->text.emplace_back(text);
-  return find_or_add(indexes_->strings, kept, strings_, kept);
+  return indexes_->strings.intern(strings_, text, [&] { return std::string_view(indexes_->text.emplace_back(text)); });
 }
 
-ModuleId Profile::intern(const Module& module) { return find_or_add(indexes_->modules, module, modules_, module); }
-
-FunctionId Profile::intern(const Function& function) {
-  return find_or_add(indexes_->functions, function, functions_, function);
-}
-
-FrameId Profile::intern(const Frame& frame) { return find_or_add(indexes_->frames, frame, frames_, frame); }
-
-StackId Profile::intern(const Stack& stack) {
-  return find_or_add(indexes_->stacks, pack(stack.caller.value, stack.location.value), stacks_, stack);
-}
+ModuleId Profile::intern(const Module& module) { return indexes_->modules.intern(modules_, module); }
+FunctionId Profile::intern(const Function& function) { return indexes_->functions.intern(functions_, function); }
+FrameId Profile::intern(const Frame& frame) { return indexes_->frames.intern(frames_, frame); }
+StackId Profile::intern(const Stack& stack) { return indexes_->stacks.intern(stacks_, stack); }
 
 LocationId Profile::location_at(ModuleId module, FileAddress address) {
-  return find_or_add(indexes_->locations_by_address, AddressKey{module, address}, locations_,
-                     Location{module, address, {}});
+  return indexes_->locations.intern(locations_, {module, address, {}});
 }
 
 LocationId Profile::location_of(FrameId frame) {
-  const ModuleId module = functions_[frames_[frame].function].module;
-  return find_or_add(indexes_->locations_by_frame, uint64_t{frame.value}, locations_,
-                     Location{module, std::nullopt, frame});
+  return indexes_->locations.intern(locations_, {functions_[frames_[frame].function].module, std::nullopt, frame});
 }
 
 LocationId Profile::marker_location(std::string_view name, ModuleId module) {

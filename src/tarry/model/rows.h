@@ -75,6 +75,8 @@ struct Location {
 struct Stack {
   StackId caller;
   LocationId location;
+
+  bool operator==(const Stack&) const = default;
 };
 
 /// One program image: a process that calls exec gets a new row.

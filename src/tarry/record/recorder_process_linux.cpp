@@ -36,6 +36,7 @@ void detach_from_program() {
   std::signal(SIGCHLD, SIG_DFL);
   std::signal(SIGXFSZ, SIG_IGN);  // These two become errors of the write.
   std::signal(SIGPIPE, SIG_IGN);
+  survive_truncated_files();
   // Each CPU and each binary takes a descriptor.
   if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
     limit.rlim_cur = limit.rlim_max;

@@ -51,6 +51,7 @@ class AnnotationText {
 
   std::string source() {
     std::vector<const AnnotatedLine*> all;
+    all.reserve(annotation_.lines.size());
     for (const AnnotatedLine& line : annotation_.lines) all.push_back(&line);
     const std::set<const AnnotatedLine*> hot = heaviest(all);
     std::map<StringId, std::map<uint32_t, const AnnotatedLine*>> by_file;

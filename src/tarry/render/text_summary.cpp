@@ -106,6 +106,7 @@ std::string render_heading(std::string_view path, const Profile& profile, const 
 
 std::string render_activity(const Selection& selection, const Terminal& terminal) {
   std::vector<std::string> cpus;
+  cpus.reserve(selection.cpus.size());
   for (const auto& [cpu, weight] : selection.cpus)
     cpus.push_back(fmt::format("{}: {}", cpu, format_count(weight.samples)));
   std::string text = cpus.empty() ? "" : flow("per CPU", cpus, "   ", terminal);

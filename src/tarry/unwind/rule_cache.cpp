@@ -23,7 +23,7 @@ FrameRule parse_rule(const Cpu& cpu, const ModuleFrames& frames, FileAddress add
   const bool has_plain_cfa = row->cfa_expression.empty() && std::in_range<int32_t>(row->cfa_offset) &&
                              (row->cfa_register == cpu.stack_pointer || row->cfa_register == cpu.frame_pointer);
   if (description->is_signal_frame || !has_plain_cfa || !is_on_stack(return_address) ||
-      !(frame_pointer.kind == Where::Unchanged || is_on_stack(frame_pointer)) ||
+      (frame_pointer.kind != Where::Unchanged && !is_on_stack(frame_pointer)) ||
       row->registers[cpu.stack_pointer].kind != Where::Unchanged) {
     return {Kind::General};
   }

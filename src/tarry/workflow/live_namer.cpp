@@ -19,6 +19,8 @@ constexpr double kHotShare = 0.01;
 constexpr uint64_t kLargestStoredFunction = 1U << 20U;
 /// Before the end, fewer samples than this may be chance.
 constexpr uint64_t kConvincingSamples = 3;
+/// Keeps short the time for which the recorder is locked out.
+constexpr size_t kQuestionsAtOnce = 128;
 
 }  // namespace
 
@@ -41,11 +43,11 @@ NameSource* LiveNamer::names_of(ModuleId module) {
   // The same build comes again when it is copied over itself, which makes the file that was open unreadable.
   if (binary) source = finder_.names_of(binary.mapped());
   if (is_kernel && !source) source = std::make_unique<KernelNames>();
-  return source.get();
+  return source && !source->is_stale() ? source.get() : nullptr;
 }
 
 void LiveNamer::name_new_locations() {
-  std::map<ModuleId, std::vector<std::pair<LocationId, FileAddress>>> questions;
+  std::map<ModuleId, std::vector<Question>> questions;
   std::unique_lock lock(live_.mutex);
   for (const LocationId id : live_.profile.locations().ids(function_of_location_.size())) {
     const Location& location = live_.profile[id];
@@ -54,33 +56,44 @@ void LiveNamer::name_new_locations() {
   function_of_location_.resize(live_.profile.locations().end_id());
   lock.unlock();
 
-  for (const auto& [module, locations] : questions) {
-    NameSource* names = names_of(module);
-    for (const auto& [id, address] : locations) {
-      if (names == nullptr) break;
-      if (const std::optional<FunctionCode> code = names->code_at(address)) {
-        const auto [entry, is_new] = function_indexes_.try_emplace({module, code->start}, functions_.size());
-        if (is_new) functions_.push_back({module, {code->start, code->bytes.size()}});
-        function_of_location_[id.value] = entry->second;
-      }
-      const InlineChain chain = names->chain_at(address);
-      const std::scoped_lock entering(live_.mutex);
-      live_.profile.name_location(id, intern_chain(live_.profile, module, chain));
+  for (const auto& [module, asked] : questions) {
+    for (size_t done = 0; done < asked.size(); done += kQuestionsAtOnce) {
+      answer(module, std::span(asked).subspan(done, std::min(kQuestionsAtOnce, asked.size() - done)));
     }
+  }
+}
+
+void LiveNamer::answer(ModuleId module, std::span<const Question> questions) {
+  NameSource* names = names_of(module);
+  if (names == nullptr) return;
+  std::vector<InlineChain> chains;
+  chains.reserve(questions.size());
+  for (const auto& [location, address] : questions) {
+    chains.push_back(names->chain_at(address));
+    if (const std::optional<FunctionCode> code = names->code_at(address)) {
+      const auto [entry, is_new] = function_indexes_.try_emplace({module, code->start}, functions_.size());
+      if (is_new) functions_.push_back({module, {code->start, code->bytes.size()}});
+      function_of_location_[location.value] = entry->second;
+    }
+  }
+  if (names->is_stale()) return;
+  const std::scoped_lock lock(live_.mutex);
+  for (size_t index = 0; index < chains.size(); ++index) {
+    live_.profile.name_location(questions[index].first, intern_chain(live_.profile, module, chains[index]));
   }
 }
 
 std::vector<LiveNamer::Heat> LiveNamer::rank_functions() const {
   std::vector<Heat> heats(functions_.size());
   const std::scoped_lock lock(live_.mutex);
-  std::vector<uint64_t> totals = samples_;
+  std::vector<uint32_t> totals = samples_;
   for (auto index = static_cast<uint32_t>(totals.size()); index-- > 1;) {
     const Stack& stack = live_.profile[StackId{index}];
     totals[stack.caller.value] += totals[index];
     const uint32_t function =
         stack.location.value < function_of_location_.size() ? function_of_location_[stack.location.value] : 0;
     heats[function] = {function, heats[function].self + samples_[index],
-                       std::max(heats[function].total, totals[index])};
+                       std::max<uint64_t>(heats[function].total, totals[index])};
   }
   return heats;
 }
@@ -106,6 +119,7 @@ void LiveNamer::store_hot_code(Pass pass) {
     function.is_stored = true;
     if (!code) continue;
     const DescribedCode described = describe_code(*names, *code);
+    if (names->is_stale()) continue;
     stored_size_ += described.bytes.size() + kSpanSize * described.spans.size();
     const std::scoped_lock lock(live_.mutex);
     live_.profile.code.push_back(intern_code(live_.profile, function.module, described));

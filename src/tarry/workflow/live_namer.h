@@ -31,8 +31,11 @@ class LiveNamer {
     uint64_t total = 0;
   };
 
+  using Question = std::pair<LocationId, FileAddress>;
+
   NameSource* names_of(ModuleId module);
   void name_new_locations();
+  void answer(ModuleId module, std::span<const Question> questions);
   std::vector<Heat> rank_functions() const;
   void store_hot_code(Pass pass);
 
@@ -41,7 +44,7 @@ class LiveNamer {
   std::map<ModuleId, std::unique_ptr<NameSource>> sources_;
 
   /// By stack id. Guarded by the profile's lock.
-  std::vector<uint64_t> samples_;
+  std::vector<uint32_t> samples_;
   /// An index in `functions_` for each location that has been looked at; zero if its code is unknown.
   std::vector<uint32_t> function_of_location_{0};
   std::vector<SeenFunction> functions_{{.is_stored = true}};

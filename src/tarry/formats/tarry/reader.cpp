@@ -174,7 +174,7 @@ class PayloadDecoder {
   }
 
   void add_name(uint64_t location, uint64_t frame) {
-    if (location != 0) profile_.name_location(locations_[location], frames_[frame]);
+    if (profile_[locations_[location]].address) profile_.name_location(locations_[location], frames_[frame]);
   }
 
   void add_stack(uint64_t caller, uint64_t location) {
@@ -191,6 +191,7 @@ class PayloadDecoder {
 
   void add_samples(const Columns& columns) {
     std::vector<std::span<const uint64_t>> weight_columns;
+    weight_columns.reserve(profile_.metrics().size());
     for (size_t metric = 0; metric < profile_.metrics().size(); ++metric) {
       weight_columns.push_back(columns[schema::kFirstWeightField + metric]);
     }
@@ -235,6 +236,7 @@ class PayloadDecoder {
 
   std::vector<CodeBlock::Target> read_targets(const Columns& columns) const {
     std::vector<CodeBlock::Target> targets;
+    targets.reserve(columns.rows());
     for (size_t row = 0; row < columns.rows(); ++row) targets.push_back({{columns[1][row]}, strings_[columns[2][row]]});
     return targets;
   }

@@ -15,6 +15,16 @@ namespace {
 constexpr std::string_view kVdso = "[vdso]";
 constexpr std::string_view kDeletedSuffix = " (deleted)";
 
+/// A binary that is overwritten in place gives no rules, rather than another program's.
+class MappedFrameTables final : public FrameTables {
+ public:
+  using FrameTables::FrameTables;
+
+  std::optional<unwind::FrameDescription> description_at(FileAddress address) const override {
+    return object().overwritten() ? std::nullopt : FrameTables::description_at(address);
+  }
+};
+
 /// Every 64-bit process has the same image, so tarry's own serves.
 ObjectFile::Shared open_vdso() {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes the address as an integer.
@@ -79,7 +89,7 @@ MappedModules::Entry MappedModules::enter(const ObjectFile::Shared& binary, Modu
   const ModuleId module = profile.intern(
       Module{profile.intern(binary->path()), profile.intern(binary->id()), binary->architecture(), kind});
   live_.binaries[module] = binary;
-  return {module, binary, tables_.emplace_back(std::make_unique<FrameTables>(binary)).get()};
+  return {module, binary, tables_.emplace_back(std::make_unique<MappedFrameTables>(binary)).get()};
 }
 
 }  // namespace tarry

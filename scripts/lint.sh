@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Checks formatting and runs the linters. It needs the build folder that scripts/test.sh leaves.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+files() { git ls-files --cached --others --exclude-standard -z -- "$@"; }
+
+files '*.cpp' '*.h' | xargs -0 clang-format-19 --dry-run --Werror
+files '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+
+# clang-tidy spends most of its time in third-party headers, so each folder is checked as one translation unit. Its
+# first file lends the compiler flags, and the others are included ahead of it.
+lint_folder() {
+  local sources includes=() source
+  mapfile -t sources < <(find "$1" -maxdepth 1 -name '*.cpp' ! -name 'host_cpu_*' | sort)
+  for source in "${sources[@]:1}"; do includes+=(--extra-arg=-include --extra-arg="$PWD/$source"); done
+  clang-tidy-19 -p build --quiet "${includes[@]}" "${sources[0]}" 2> >(grep -v 'warnings generated' >&2)
+}
+export -f lint_folder
+# shellcheck disable=SC2016 # The inner shell expands it.
+files '*.cpp' | xargs -0 dirname | grep -vxE 'tests/workloads|bench' | sort -ru |
+  xargs -P "$(nproc)" -I {} bash -c 'lint_folder "$1"' _ {}
+
+# These stand alone: most are programs with a main of their own.
+files 'tests/workloads/*.cpp' 'bench/*.cpp' '*/host_cpu_*.cpp' |
+  xargs -0 -P "$(nproc)" -I {} clang-tidy-19 --quiet {} -- -std=c++20 -Isrc 2> >(grep -v 'warnings generated' >&2)
+echo "Formatting and linters found nothing."

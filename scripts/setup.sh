@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: where the project is, and the Debian packages that it needs.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+install_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian, so nothing is installed. The build needs the equivalents of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing Debian packages: ${missing[*]}" >&2
+  # Standard input and output belong to the program that is about to be profiled.
+  "${as_root[@]}" apt-get update -qq </dev/null >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" \
+    </dev/null >&2
+}
+
+build_packages=(
+  cmake g++ ninja-build pkg-config
+  libcli11-dev libexpected-dev libfmt-dev libprotozero-dev libzip-dev libzstd-dev llvm-19-dev nlohmann-json3-dev
+  robin-map-dev zlib1g-dev
+)
+
+install_for_building() {
+  install_packages "${build_packages[@]}"
+}
+
+install_for_development() {
+  local packages=(
+    # Tests, and the compilers and real programs that they run.
+    libgmock-dev libgtest-dev librapidcheck-dev clang-19 lld-19 llvm-19 sqlite3 xz-utils zip zstd
+    # Linters.
+    clang-format-19 clang-tidy-19 git shellcheck
+    # Benchmarks.
+    linux-perf
+  )
+  command -v rustc >/dev/null || packages+=(rustc)
+  install_packages "${build_packages[@]}" "${packages[@]}"
+}
+
+# Builds build/tarry and the example, and says nothing if they are up to date.
+build_tarry() (
+  cd "$root" || exit
+  exec </dev/null >&2
+  [[ -f build/build.ninja ]] || cmake --preset default --log-level=WARNING
+  cmake --build --preset default | sed -u '/^ninja: no work to do/d; /Re-checking globbed directories/d'
+)

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds everything, and runs the tests. Arguments go to ctest, as in: -R Endings
+set -euo pipefail
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+install_for_development
+cd "$root"
+cmake --preset test --log-level=WARNING ${CI:+-DTARRY_WARNINGS_AS_ERRORS=ON}
+cmake --build --preset test
+ctest --preset test "$@"

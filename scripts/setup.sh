@@ -23,8 +23,8 @@ install_packages() {
 
 build_packages=(
   cmake g++ ninja-build pkg-config
-  libcli11-dev libexpected-dev libfmt-dev libprotozero-dev libzip-dev libzstd-dev llvm-19-dev nlohmann-json3-dev
-  robin-map-dev zlib1g-dev
+  libcli11-dev libexpected-dev libfmt-dev libprotozero-dev libsqlite3-dev libxml2-dev libzip-dev libzstd-dev
+  llvm-19-dev nlohmann-json3-dev robin-map-dev zlib1g-dev
 )
 
 install_for_building() {
@@ -38,7 +38,7 @@ install_for_development() {
     # Linters.
     clang-format-19 clang-tidy-19 git shellcheck
     # Benchmarks.
-    linux-perf
+    libxml2-utils linux-perf time unzip
   )
   command -v rustc >/dev/null || packages+=(rustc)
   install_packages "${build_packages[@]}" "${packages[@]}"

@@ -7,7 +7,7 @@ namespace {
 class AnnotateCommand final : public ReportCommand {
   void declare_own(Arguments& arguments) override {
     arguments.option("--function", "NAME", "The function to show (required)",
-                     [this](const std::string& text) { function_ = text; });
+                     [this](const std::string& text) { function_ = as_reported(text); });
     arguments.option("--mode", "MODE", "instructions (the default), source or interleaved",
                      [this](const std::string& text) {
                        layout_.mode = static_cast<AnnotateMode>(parse_choice(text, kAnnotateModeNames));
@@ -23,8 +23,9 @@ class AnnotateCommand final : public ReportCommand {
 
   void report(OpenProfile& opened, Console& console) override {
     layout_.top = top_;
-    const Annotation annotation =
-        or_fail(opened.annotate(function_, layout_.mode != AnnotateMode::Instructions)).value_or(Annotation());
+    const Annotation annotation = or_fail(opened.annotate(function_, layout_.mode != AnnotateMode::Source,
+                                                          layout_.mode != AnnotateMode::Instructions))
+                                      .value_or(Annotation());
     answer(opened, console,
            {[&](const JsonContext& context) { return annotation_json(context, annotation); },
             [&](const Terminal& terminal) {

@@ -7,7 +7,7 @@ namespace {
 class CallgraphCommand final : public ReportCommand {
   void declare_own(Arguments& arguments) override {
     arguments.option("--function", "NAME", "Show the callers and callees of this function",
-                     [this](const std::string& text) { own_.function = text; });
+                     [this](const std::string& text) { own_.function = as_reported(text); });
     arguments.flag("--tree", "Show call paths, from the roots or from --function", own_.tree);
     arguments.flag("--invert", "Show call paths backwards, from the leaves or from --function", own_.invert);
   }

@@ -13,8 +13,9 @@
 namespace tarry::cli {
 namespace {
 
-constexpr std::array kCommands{&kRecordCommand, &kHotspotsCommand, &kCallgraphCommand, &kAnnotateCommand,
-                               &kTocCommand,    &kEventsCommand,   &kExportCommand};
+constexpr std::array kCommands{&kRecordCommand,   &kHotspotsCommand, &kCallgraphCommand, &kAnnotateCommand,
+                               &kCountersCommand, &kHeapCommand,     &kTocCommand,       &kEventsCommand,
+                               &kSlideCommand,    &kExportCommand};
 
 class Parser final : public Arguments {
  public:
@@ -104,7 +105,8 @@ std::string overview() {
 const CommandEntry* take_command(std::vector<std::string>& words) {
   auto word = words.begin();
   // Only the flags that every command takes may come first.
-  while (word != words.end() && (word->starts_with("--color") || (word != words.begin() && word[-1] == "--color")))
+  while (word != words.end() &&
+         (*word == "--verbose" || word->starts_with("--color") || (word != words.begin() && word[-1] == "--color")))
     ++word;
   for (const CommandEntry* entry : kCommands) {
     if (word == words.end() || *word != entry->name) continue;
@@ -133,13 +135,14 @@ std::unique_ptr<Command> parse_command_line(std::vector<std::string> words, Cons
   }
 
   const CommandEntry* named = take_command(words);
-  const CommandEntry& entry = named != nullptr ? *named : kHotspotsCommand;
+  const CommandEntry& entry = named != nullptr ? *named : kFittingCommand;
   std::unique_ptr<Command> command = entry.make();
   Parser parser(entry);
   parser.option("--color", "WHEN", "auto (the default), always or never", [&](const std::string& text) {
     constexpr std::array<std::string_view, 3> kChoices{"auto", "always", "never"};
     console.color = static_cast<ColorChoice>(parse_choice(text, kChoices));
   });
+  parser.flag("--verbose", "Say how the profile was read", console.is_verbose);
   command->declare(parser);
   return parser.parse(std::move(words)) ? std::move(command) : nullptr;
 }

@@ -12,6 +12,7 @@ enum class ColorChoice : uint8_t { Auto, Always, Never };
 class Console {
  public:
   ColorChoice color = ColorChoice::Auto;
+  bool is_verbose = false;
   /// A failure is then also reported as a JSON object.
   bool wants_json = false;
 

@@ -1,15 +1,17 @@
-#include <cli/report_command.h>
+#include <algorithm>
+
+#include <cli/reports.h>
+#include <tarry/analysis/heap.h>
 #include <tarry/render/text_rankings.h>
 #include <tarry/render/text_summary.h>
 
 namespace tarry::cli {
 namespace {
 
-class HotspotsCommand final : public ReportCommand {
+class HotspotsCommand : public ReportCommand {
+ protected:
   void declare_own(Arguments& arguments) override {
-    arguments.option(
-        "--by", "KIND", "function (the default), line, address, file, module or thread",
-        [this](const std::string& text) { own_.by = static_cast<Grouping>(parse_choice(text, kGroupingNames)); });
+    declare_grouping(arguments, own_.by);
     arguments.option("--filter", "TEXT", "Only rows whose name holds TEXT",
                      [this](const std::string& text) { own_.filter = text; });
     arguments.option("--bucket-ms", "MS", "The step of the timeline; the default fits one line",
@@ -26,22 +28,41 @@ class HotspotsCommand final : public ReportCommand {
     answer(opened, console,
            {[&](const JsonContext& context) { return hotspots_json(context, hotspots); },
             [&](const Terminal& terminal) {
-              const std::string activity = render_activity(selection, terminal);
+              const std::string activity = render_activity(opened.profile(), selection, terminal);
               return render_hotspots(hotspots, selection.tree, terminal) + (activity.empty() ? "" : "\n" + activity);
             },
             [&](const NextStep& next) {
               const std::vector<Row>& rows = hotspots.ranking.rows;
               if (rows.front().tid) return next.run("hotspots", "--thread " + std::to_string(*rows.front().tid));
-              return own_.by == Grouping::File || own_.by == Grouping::Module ? next.run("hotspots")
-                                                                              : next.look_into(rows);
+              return row_noun(own_.by) == "function" ? next.look_into(rows) : next.run("hotspots");
             }});
   }
 
   HotspotsOptions own_;
 };
 
+/// `tarry FILE`: hotspots, unless another report fits the file better.
+class FittingCommand final : public HotspotsCommand {
+  bool needs_samples() const override { return !shows_contents_; }
+
+  void report(OpenProfile& opened, Console& console) override {
+    const std::vector<size_t> heap = heap_metrics(opened.profile());
+    shows_contents_ = opened.profile().outline.is_only_outline;
+    if (shows_contents_) {
+      answer(opened, console, contents_report(opened, top_));
+    } else if (own_.filter.empty() && std::ranges::count(heap, opened.selection().metric) > 0) {
+      answer(opened, console, heap_report(opened, own_.by, top_));
+    } else {
+      HotspotsCommand::report(opened, console);
+    }
+  }
+
+  bool shows_contents_ = false;
+};
+
 }  // namespace
 
 const CommandEntry kHotspotsCommand{"hotspots", "Show where the time is spent", make_command<HotspotsCommand>};
+const CommandEntry kFittingCommand{"FILE", "Show the report that fits the file", make_command<FittingCommand>};
 
 }  // namespace tarry::cli

@@ -49,6 +49,11 @@ std::string NextStep::look_into(const std::vector<Row>& rows) const {
                            : run_on("annotate", row->name, "--mode source");
 }
 
+void declare_grouping(Arguments& arguments, Grouping& by) {
+  arguments.option("--by", "KIND", "function (the default), line, address, file, module or thread",
+                   [&by](const std::string& text) { by = static_cast<Grouping>(parse_choice(text, kGroupingNames)); });
+}
+
 std::string render_next(std::string_view command, const Terminal& terminal) {
   return fmt::format("\n{} {}\n", terminal.paint("Next:", Style::Faint), printable(command));
 }
@@ -80,7 +85,7 @@ void ReportCommand::declare_selection(Arguments& arguments) {
   carried_option(arguments, "--window-ms", "A..B", "Only this part of the run, in milliseconds from its start",
                  [&](const std::string& text) { query.window = parse_window(text); });
   carried_option(arguments, "--root", "FUNCTION", "Only stacks through this function, from there on",
-                 [&](const std::string& text) { query.root = text; });
+                 [&](const std::string& text) { query.root = as_reported(text); });
   carried_option(arguments, "--collapse", "PATTERN",
                  "Count the callees of these functions or modules as their own time",
                  [&](const std::string& text) { query.collapse.push_back(text); });
@@ -93,12 +98,18 @@ void ReportCommand::declare_selection(Arguments& arguments) {
 void ReportCommand::declare_symbols(Arguments& arguments) {
   SymbolSearch& symbols = options_.symbols;
   arguments.begin_group("Finding names and source");
-  carried_option(arguments, "--binary", "FILE", "A binary or debug file; used only if its build id matches",
+  carried_option(arguments, "--binary", "FILE", "A binary or debug file; used only if its build id or UUID matches",
                  [&](const std::string& path) { symbols.files.push_back(path); });
-  carried_option(arguments, "--dsym", "FILE", "The same, for a separate debug file",
+  carried_option(arguments, "--dsym", "FILE", "The same, for a dSYM or another debug file",
                  [&](const std::string& path) { symbols.files.push_back(path); });
   carried_option(arguments, "--symbol-path", "FOLDER", "Look here for binaries and debug files",
                  [&](const std::string& path) { symbols.folders.push_back(path); });
+  carried_option(arguments, "--slide", "[IMAGE=]SLIDE",
+                 "Where an image was loaded, if the trace does not say or is wrong", [this](const std::string& text) {
+                   const size_t equals = text.rfind('=');
+                   options_.read.slides.push_back({equals == std::string::npos ? "" : text.substr(0, equals),
+                                                   {parse_number(text.substr(equals + 1))}});
+                 });
   carried_option(arguments, "--source-root", "FOLDER", "Look for source files beneath this folder",
                  [this](const std::string& path) { options_.source_roots.push_back(path); });
 }
@@ -114,24 +125,40 @@ void ReportCommand::carried_option(Arguments& arguments, const std::string& name
 int ReportCommand::run(Console& console) {
   console.wants_json = json_;
   check_own();
+  const Nanoseconds started = monotonic_now();
   const std::unique_ptr<OpenProfile> opened =
       or_fail(OpenProfile::open(path_.empty() ? or_fail(newest_profile(".")) : path_, options_));
+  if (console.is_verbose) {
+    const Profile& profile = opened->profile();
+    console.print_error(fmt::format("read {} as {} in {}: {}, {}", opened->path(), opened->format_name(),
+                                    format_duration(monotonic_now() - started),
+                                    format_count(profile.stacks().end_id() - 1, "stack node"),
+                                    format_count(profile.locations().end_id() - 1, "location")));
+  }
   report(*opened, console);
   Console::flush();
-  const Diagnostics diagnostics = opened->diagnostics();
-  if (!next_.empty() && !diagnostics.empty()) Console::print_aside("\n");
+  const Diagnostics diagnostics = diagnostics_of(*opened);
+  if (!json_ && has_answer(*opened) && !diagnostics.empty()) Console::print_aside("\n");
   if (!json_ || !has_answer(*opened)) Console::print_aside(render_diagnostics(diagnostics, console.error_terminal()));
   if (!next_.empty()) Console::print(render_next(next_, console.output_terminal()));
   return has_answer(*opened) ? exit_status::kAnswer : exit_status::kNothingToReport;
 }
 
+Diagnostics ReportCommand::diagnostics_of(const OpenProfile& opened) const {
+  Diagnostics diagnostics = opened.diagnostics();
+  for (Diagnostic& diagnostic : diagnostics) {
+    if (diagnostic.severity == Severity::Error && !needs_samples()) diagnostic.severity = Severity::Note;
+  }
+  return diagnostics;
+}
+
 bool ReportCommand::has_answer(const OpenProfile& opened) const {
-  return !needs_samples() || std::ranges::count(opened.diagnostics(), Severity::Error, &Diagnostic::severity) == 0;
+  return std::ranges::count(diagnostics_of(opened), Severity::Error, &Diagnostic::severity) == 0;
 }
 
 void ReportCommand::answer(const OpenProfile& opened, Console& console, const Renderers& renderers) {
   if (json_) {
-    Console::print(renderers.json({opened.profile(), opened.selection(), opened.diagnostics()}));
+    Console::print(renderers.json({opened.profile(), opened.selection(), diagnostics_of(opened)}));
   } else if (has_answer(opened)) {
     const Terminal terminal = console.output_terminal();
     Console::print(render_heading(opened.path(), opened.profile(), opened.selection(), terminal) + "\n");

@@ -23,6 +23,13 @@ class NextStep {
   std::string carried_;
 };
 
+/// The ways to show an answer. `next` may give nothing.
+struct Renderers {
+  std::function<std::string(const JsonContext&)> json;
+  std::function<std::string(const Terminal&)> text;
+  std::function<std::string(const NextStep&)> next;
+};
+
 /// What the commands that read a profile share: the common flags, the heading, the diagnostics and the exit status.
 class ReportCommand : public Command {
  public:
@@ -38,11 +45,6 @@ class ReportCommand : public Command {
   /// Whether an empty selection leaves the command without an answer.
   virtual bool needs_samples() const { return true; }
 
-  struct Renderers {
-    std::function<std::string(const JsonContext&)> json;
-    std::function<std::string(const Terminal&)> text;
-    std::function<std::string(const NextStep&)> next;
-  };
   void answer(const OpenProfile& opened, Console& console, const Renderers& renderers);
 
   OpenOptions options_;
@@ -55,12 +57,16 @@ class ReportCommand : public Command {
   /// An option that the suggested next command repeats.
   void carried_option(Arguments& arguments, const std::string& name, const std::string& value_name,
                       const std::string& help, const Arguments::Handler& handler);
+  Diagnostics diagnostics_of(const OpenProfile& opened) const;
   bool has_answer(const OpenProfile& opened) const;
 
   std::string path_;
   std::string carried_;
   std::string next_;
 };
+
+/// `--by`
+void declare_grouping(Arguments& arguments, Grouping& by);
 
 std::string render_next(std::string_view command, const Terminal& terminal);
 

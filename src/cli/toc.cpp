@@ -1,4 +1,4 @@
-#include <cli/report_command.h>
+#include <cli/reports.h>
 #include <tarry/render/text_summary.h>
 
 namespace tarry::cli {
@@ -6,20 +6,23 @@ namespace {
 
 class TocCommand final : public ReportCommand {
   bool needs_samples() const override { return false; }
-
   void report(OpenProfile& opened, Console& console) override {
-    const Contents contents = list_contents(opened.profile(), opened.selection());
-    answer(opened, console,
-           {[&](const JsonContext& context) { return contents_json(context, opened.format_name(), contents); },
-            [&](const Terminal& terminal) {
-              return render_contents(opened.format_name(), opened.profile(), opened.selection(), contents, top_,
-                                     terminal);
-            },
-            [](const NextStep& next) { return next.run("hotspots"); }});
+    answer(opened, console, contents_report(opened, top_));
   }
 };
 
 }  // namespace
+
+Renderers contents_report(const OpenProfile& opened, size_t top) {
+  const Contents contents = list_contents(opened.profile(), opened.selection());
+  return {[&opened, contents](const JsonContext& context) {
+            return contents_json(context, opened.format_name(), contents);
+          },
+          [&opened, contents, top](const Terminal& terminal) {
+            return render_contents(opened.format_name(), opened.profile(), opened.selection(), contents, top, terminal);
+          },
+          [&opened](const NextStep& next) { return opened.selection().empty() ? "" : next.run("hotspots"); }};
+}
 
 const CommandEntry kTocCommand{"toc", "List what a profile holds", make_command<TocCommand>};
 

@@ -3,6 +3,7 @@
 #include <tarry/analysis/function_match.h>
 #include <tarry/base/printable.h>
 #include <tarry/binary/demangle.h>
+#include <tarry/render/terminal.h>
 
 namespace tarry {
 namespace {
@@ -37,6 +38,14 @@ TEST(BareName, DropsTypes) {
   EXPECT_EQ(bare_name("name[abi:cxx11](int)"), "name");
   EXPECT_EQ(bare_name("std::mem::align_of::<usize>"), "std::mem::align_of");
   EXPECT_EQ(bare_name("[signal frame]"), "[signal frame]");
+}
+
+TEST(ShortenFunction, GivesUpTypesFirst) {
+  const std::string name = "std::map<int, std::vector<int>>::find(int const&) const";
+  EXPECT_EQ(shorten_function(name, 60), name);
+  EXPECT_EQ(shorten_function(name, 40), "std::map<…>::find(int const&) const");
+  EXPECT_EQ(shorten_function(name, 30), "std::map<…>::find(…) const");
+  EXPECT_EQ(shorten_function("<app::Grid<f64, 3> as app::Solve>::run", 35), "<app::Grid<…> as app::Solve>::run");
 }
 
 TEST(Wildcards, MatchWholeNames) {

@@ -114,7 +114,7 @@ TEST_F(AnyProfile, ForgedWithRightChecksumsGivesAReportOrAnError) {
         Report(contents_json(context, "", list_contents(profile.profile(), profile.selection()))).has("threads"));
     const Callgraph graph = find_callgraph(profile.profile(), profile.selection(), {.tree = true}, profile.findings());
     EXPECT_TRUE(Report(callgraph_json(context, graph)).has("rows"));
-    if (const auto annotation = profile.annotate("a", true).value_or(std::nullopt)) {
+    if (const auto annotation = profile.annotate("a", true, true).value_or(std::nullopt)) {
       render_annotation(profile.profile(), *annotation, profile.selection().tree, {AnnotateMode::Interleaved}, {});
     }
     ++reported;

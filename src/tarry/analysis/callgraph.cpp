@@ -44,8 +44,8 @@ std::optional<Row> combined_row(const Profile& profile, const CallTree& tree, co
     const Function& first = profile[functions.members().front()];
     diagnostics.push_back(
         {"same-name", Severity::Note,
-         fmt::format("{} functions are named {}, and they are shown as one. To choose, add @MODULE, "
-                     "@FILE or @FILE:LINE to the name, such as @{}.",
+         fmt::format("{} functions are named {}, and they are shown as one. Where their places differ, add @MODULE, "
+                     "@FILE or @FILE:LINE to the name to choose, such as @{}.",
                      functions.members().size(), profile[first.name], profile.module_name(first.module))});
   }
   return function_row(profile, profile[tree.nodes[groups.front().example].frame].function, groups.front());

@@ -48,7 +48,14 @@ struct Gaps {
   ModuleWeights without_lines;
   ModuleWeights cut_in;
   uint64_t unsampled_kernel = 0;
+  uint64_t unplaced = 0;
 };
+
+/// Nobody outside Apple has their debug information.
+bool is_part_of_apple_system(std::string_view path) {
+  return contains(path, "/System/Library/") ||
+         (contains(path, "/usr/lib/") && (path.ends_with(".dylib") || path.ends_with("/dyld")));
+}
 
 Gaps find_gaps(const Profile& profile, const CallTree& tree) {
   const auto function_at = [&](CallNodeId id) -> const Function& {
@@ -64,13 +71,16 @@ Gaps find_gaps(const Profile& profile, const CallTree& tree) {
     if (node.self.value == 0) continue;
     if (module.kind == ModuleKind::Kernel) {
       if (function.kind == FunctionKind::Marker && !node.caller) gaps.unsampled_kernel += node.self.value;
+    } else if (!function.module || !profile[node.location].address) {
+      if (function.kind == FunctionKind::Unnamed && profile[node.location].address) gaps.unplaced += node.self.value;
     } else if (function.kind == FunctionKind::Unnamed && !module.build_id) {
       gaps.without_binary.add(function.module, node.self.value);
     } else if (module.kind != ModuleKind::File) {
       continue;
     } else if (function.kind == FunctionKind::Unnamed) {
       gaps.stripped.add(function.module, node.self.value);
-    } else if (function.kind == FunctionKind::Named && !profile[node.frame].file) {
+    } else if (function.kind == FunctionKind::Named && !profile[node.frame].file &&
+               !is_part_of_apple_system(profile[module.path])) {
       gaps.without_lines.add(function.module, node.self.value);
     }
   }
@@ -87,9 +97,10 @@ class HealthCheck {
 
   void check_sampling() {
     const RunStatus& status = profile_.status;
-    if (const uint64_t samples = selection_.tree.total().samples; samples > 0 && samples < kEnoughSamples) {
+    if (const uint64_t samples = selection_.tree.total().samples;
+        samples > 0 && samples < kEnoughSamples && is_sampled()) {
       add("too-few-samples", Severity::Warning,
-          "With only {}, a share can be off by {:.0f} points. Record more work, or raise --rate.",
+          "With only {}, a share can be off by {:.0f} points. Record more work, or sample more often.",
           format_count(samples, "sample"), 100 / std::sqrt(static_cast<double>(samples)));
     }
     if (const uint64_t taken = status.samples + status.lost_samples; status.lost_samples > 0) {
@@ -123,7 +134,7 @@ class HealthCheck {
     if (share(gaps_.stripped.total(), total()) > kSubstantial) {
       add("no-symbols", Severity::Warning,
           "{} of the profile is in code without symbols ({}), which is named by address. Use a build that is not "
-          "stripped, install its debug package, or name its debug file with --binary or --symbol-path.",
+          "stripped, install its debug package, or name its debug file with --binary, --dsym or --symbol-path.",
           format_share(gaps_.stripped.total(), total()), gaps_.stripped.names(profile_));
     }
     if (share(gaps_.without_binary.total(), total()) > kSubstantial) {
@@ -134,11 +145,17 @@ class HealthCheck {
           "recording.",
           format_share(gaps_.without_binary.total(), total()), gaps_.without_binary.names(profile_));
     }
+    if (share(gaps_.unplaced, total()) > kSubstantial) {
+      add("no-slide", Severity::Warning,
+          "{} of the profile is at addresses in no known image, so it has no names. `tarry slide FILE --binary "
+          "PROGRAM` ranks where the program may have been loaded; pass the best to --slide.",
+          format_share(gaps_.unplaced, total()));
+    }
     if (share(gaps_.without_lines.total(), total()) > kSubstantial) {
       add("no-debug-info", Severity::Note,
           "{} of the profile is in code without debug information ({}), so it has no lines or inlined calls. Build "
           "with "
-          "-g (Cargo: debug = true), or install its debug package.",
+          "-g (Cargo: debug = true), or provide its debug package or dSYM.",
           format_share(gaps_.without_lines.total(), total()), gaps_.without_lines.names(profile_));
     }
   }
@@ -167,7 +184,7 @@ class HealthCheck {
     mention(StackQuality::InferredNoRules, "inferred-stacks", Severity::Note,
             fmt::format("pass through code without unwind tables. Callers there are inferred and may skip a frame. {}",
                         kUnwindFix));
-    if (share(selection_.single_frame_samples, all) > 0.5) {
+    if (share(selection_.single_frame_samples, all) > 0.5 && is_sampled()) {
       add("shallow-stacks", Severity::Warning,
           "{} of the stacks have a single frame, so total equals self and says nothing of callers. The code could not "
           "be unwound, or was recorded without stacks. {}",
@@ -177,6 +194,7 @@ class HealthCheck {
 
  private:
   uint64_t total() const { return selection_.tree.total().value; }
+  bool is_sampled() const { return profile_.outline.sample_noun == Outline().sample_noun; }
 
   void check_rate(const RunStatus& status) {
     const uint32_t requested = profile_.run.requested_rate;
@@ -211,7 +229,8 @@ void check_health(const Profile& profile, const Selection& selection, Diagnostic
   check.check_stacks();
 }
 
-void check_annotation(const Annotation& annotation, Diagnostics& diagnostics) {
+void check_annotation(const Annotation& annotation, bool wants_code, Diagnostics& diagnostics) {
+  if (!wants_code && !annotation.lines.empty()) return;
   if (annotation.shows_kernel_entries) {
     diagnostics.push_back({"kernel-code", Severity::Note,
                            fmt::format("{} is in the kernel, whose code cannot be read. The instructions shown are the "
@@ -224,12 +243,11 @@ void check_annotation(const Annotation& annotation, Diagnostics& diagnostics) {
   }
   if (annotation.blocks.empty() || share(annotation.own.value - shown, annotation.own.value) > kSubstantial) {
     const bool has_nothing = annotation.blocks.empty() && annotation.lines.empty();
-    diagnostics.push_back(
-        {"no-code", has_nothing ? Severity::Error : Severity::Warning,
-         fmt::format("{} machine code of {} is not in the profile, which holds only that of hot functions, nor in a "
-                     "matching x86-64 or arm64 binary. Name the binary with --binary, or see "
-                     "`tarry hotspots --by address`.",
-                     annotation.blocks.empty() ? "The" : "Some", annotation.function.name)});
+    diagnostics.push_back({"no-code", has_nothing ? Severity::Error : Severity::Warning,
+                           fmt::format("{} machine code of {} is neither in the profile nor in a matching x86-64 or "
+                                       "arm64 binary. Name the binary with --binary, or see "
+                                       "`tarry hotspots --by address`.",
+                                       annotation.blocks.empty() ? "The" : "Some", annotation.function.name)});
   }
 }
 

@@ -9,6 +9,6 @@ namespace tarry {
 void check_health(const Profile& profile, const Selection& selection, Diagnostics& diagnostics);
 
 /// Adds what `annotation` lacks; an error if that is everything.
-void check_annotation(const Annotation& annotation, Diagnostics& diagnostics);
+void check_annotation(const Annotation& annotation, bool wants_code, Diagnostics& diagnostics);
 
 }  // namespace tarry

@@ -35,7 +35,8 @@ Row row_of(const Profile& profile, const CallNode& node, const NodeGroup& group,
   Row whole{.name = row.module.empty() ? "[no module]" : row.module,
             .module = row.module,
             .self = group.self,
-            .total = group.total};
+            .total = group.total,
+            .key = group.key};
   if (by == Grouping::File) {
     whole.name = row.file.empty() ? "[no source file]" : row.file;
     whole.file = row.file;
@@ -53,10 +54,13 @@ std::vector<Row> thread_rows(const Profile& profile, const Selection& selection)
                     .self = weight,
                     .total = weight,
                     .pid = process.pid,
-                    .tid = thread.tid});
+                    .tid = thread.tid,
+                    .key = id.value});
   }
   return rows;
 }
+
+}  // namespace
 
 std::vector<Row> grouped_rows(const Profile& profile, const Selection& selection, Grouping by) {
   if (by == Grouping::Thread) return thread_rows(profile, selection);
@@ -68,8 +72,6 @@ std::vector<Row> grouped_rows(const Profile& profile, const Selection& selection
   }
   return rows;
 }
-
-}  // namespace
 
 Hotspots find_hotspots(const Profile& profile, const Selection& selection, const HotspotsOptions& options,
                        Diagnostics& diagnostics) {

@@ -10,6 +10,13 @@ enum class Grouping : uint8_t { Function, Line, Address, File, Module, Thread };
 /// In the order of `Grouping`.
 constexpr std::array<std::string_view, 6> kGroupingNames{"function", "line", "address", "file", "module", "thread"};
 
+/// What a row's name is: a line or an address is named by its function.
+constexpr std::string_view row_noun(Grouping by) {
+  return kGroupingNames[by == Grouping::Line || by == Grouping::Address ? 0 : static_cast<size_t>(by)];
+}
+
+std::vector<Row> grouped_rows(const Profile& profile, const Selection& selection, Grouping by);
+
 struct HotspotsOptions {
   Grouping by = Grouping::Function;
   /// Keeps the rows whose name holds this text, in any case. Shares stay those of the whole.

@@ -19,7 +19,7 @@ struct TimeWindow {
 
 /// Which samples a report covers, and how their stacks are seen.
 struct Query {
-  /// A name or an index. The default is the first metric that has samples.
+  /// A name or an index. The default is the profile's main metric, or else the first that has samples.
   std::string metric;
   std::optional<uint64_t> pid;
   /// A name or a thread id.

@@ -29,7 +29,7 @@ std::vector<NodeGroup> roll_up(const CallTree& tree, const NodeKey& key_of) {
     if (!key) continue;
     const size_t index = index_of.try_emplace(*key, groups.size()).first->second;
     if (index == groups.size()) {
-      groups.emplace_back();
+      groups.push_back({*key});
       counted_until.push_back(0);
     }
     NodeGroup& group = groups[index];

@@ -9,6 +9,7 @@ namespace tarry {
 
 /// The nodes of a call tree that share a key.
 struct NodeGroup {
+  uint64_t key = 0;
   /// The one with most self weight, or else the last.
   CallNodeId example;
   Weight self;

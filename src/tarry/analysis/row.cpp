@@ -28,7 +28,9 @@ Row function_row(const Profile& profile, FunctionId function, const NodeGroup& g
           .self = group.self,
           .total = group.total,
           .is_inlined = group.is_always_inlined,
-          .is_marker = definition.kind == FunctionKind::Marker};
+          .is_marker = definition.kind == FunctionKind::Marker,
+          .hint = profile[definition.hint],
+          .key = group.key};
 }
 
 std::vector<Row> function_rows(const Profile& profile, const CallTree& tree) {

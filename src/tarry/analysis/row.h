@@ -21,6 +21,10 @@ struct Row {
   /// Of a row that is a thread.
   std::optional<uint64_t> pid;
   std::optional<uint64_t> tid;
+  /// See `Function::hint`.
+  std::string_view hint;
+  /// The same for this row in every metric.
+  uint64_t key = 0;
 };
 
 /// Rows in order, of which some may have been dropped.

@@ -13,6 +13,8 @@ namespace {
 constexpr size_t kTimelineWidth = 64;
 constexpr size_t kMostListedThreads = 8;
 
+bool is_held_at_end(std::string_view metric) { return metric == heap_metric::kLive || metric == heap_metric::kLeaked; }
+
 /// Whether at most one frame is real code.
 bool has_single_frame(const Profile& profile, StackId stack) {
   const StackId caller = profile[stack].caller;
@@ -35,6 +37,7 @@ void fit_to_line(Timeline& timeline) {
 }
 
 std::string why_no_samples(const Profile& profile) {
+  if (!profile.outline.why_empty.empty()) return profile.outline.why_empty;
   const RunStatus& status = profile.status;
   if (profile.run.requested_rate == 0 || status.duration == 0) return "The profile holds no samples.";
   const std::string facts = fmt::format(
@@ -104,18 +107,22 @@ std::vector<bool> choose_threads(const Profile& profile, const Query& query) {
 size_t choose_metric(const Profile& profile, const Tally& tally, const std::string& name) {
   const std::vector<Metric>& metrics = profile.metrics();
   std::vector<std::string> listed;
+  std::optional<size_t> usual;
   for (size_t index = 0; index < metrics.size(); ++index) {
-    const bool is_meant = lower_case(metrics[index].name) == lower_case(name) || parse_unsigned(name) == index;
-    if (name.empty() ? tally.total(index).samples > 0 : is_meant) return index;
+    if (lower_case(metrics[index].name) == lower_case(name) || parse_unsigned(name) == index) return index;
+    if (is_held_at_end(name) && is_held_at_end(metrics[index].name)) return index;
+    if (tally.total(index).samples > 0 && (!usual || metrics[index].name == profile.outline.main_metric)) usual = index;
     listed.push_back(fmt::format("{} ({})", metrics[index].name, index));
   }
-  if (name.empty() || metrics.empty()) return 0;
+  if (name.empty() || metrics.empty()) return usual.value_or(0);
   fail(fmt::format("the profile has no metric {}. It has: {}", shell_quote(name), fmt::join(listed, ", ")),
        ErrorKind::Usage);
 }
 
 Selection select(Profile& profile, const Tally& tally, const Query& query, Diagnostics& diagnostics) {
   const size_t metric = choose_metric(profile, tally, query.metric);
+  if (query.window != TimeWindow() && tally.span() == TimeWindow{0, 0})
+    fail("the profile has no times, so --window-ms does not apply", ErrorKind::Usage);
   const StackId no_stack = profile.intern(Stack{{}, profile.marker_location(marker::kNoStack)});
   const bool has_root = !query.root.empty() && tally.total(metric).samples > 0;
   const FunctionSet root = has_root ? match_function(profile, query.root, query.inlines, diagnostics) : FunctionSet();
@@ -127,7 +134,7 @@ Selection select(Profile& profile, const Tally& tally, const Query& query, Diagn
     });
   };
 
-  Selection selection;
+  Selection selection{metric};
   CallTreeBuilder builder(profile, query, root);
   uint64_t samples_in_threads = 0;
   visit_chosen(Tally::ByStack, [&](ThreadId thread, uint32_t key, const Weight& weight) {
@@ -139,7 +146,7 @@ Selection select(Profile& profile, const Tally& tally, const Query& query, Diagn
   selection.tree = std::move(builder).finish(metric < profile.metrics().size() ? profile.metrics()[metric] : Metric());
   if (selection.empty()) {
     if (!has_root || !root.empty()) diagnostics.push_back(why_empty(profile, tally, query, metric, samples_in_threads));
-    return {.tree = {selection.tree.metric}};
+    return {metric, {selection.tree.metric}};
   }
 
   visit_chosen(Tally::ByQuality, [&](ThreadId /*thread*/, uint32_t quality, const Weight& weight) {

@@ -16,6 +16,7 @@ struct Timeline {
 
 /// The samples that a query picks, in one metric.
 struct Selection {
+  size_t metric = 0;
   CallTree tree;
   std::map<ThreadId, Weight> threads;
   // These two are empty under a root function, as they are summed without regard to stacks.

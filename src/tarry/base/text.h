@@ -19,6 +19,9 @@ inline std::string_view base_name(std::string_view path) { return path.substr(pa
 /// In ASCII.
 std::string lower_case(std::string_view text);
 std::string_view trim(std::string_view text);
+inline std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string to_hex(Bytes bytes);
 

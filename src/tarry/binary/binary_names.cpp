@@ -34,6 +34,7 @@ std::optional<FileRange> BinaryNames::function_range(FileAddress address) const 
 
 InlineChain BinaryNames::chain_at(FileAddress address) {
   const Symbol* symbol = symbol_at(address);
+  if (symbol != nullptr && symbol->name.empty() && !symbol->is_stub) symbol = nullptr;
   InlineChain chain = dwarf_ ? dwarf_->chain_at(address, symbol) : InlineChain();
   if (chain.empty()) chain.emplace_back();
 
@@ -41,7 +42,7 @@ InlineChain BinaryNames::chain_at(FileAddress address) {
   if (!outermost.function.empty()) return chain;
   const FileAddress start = function_range(address).value_or(FileRange{address}).start;
   if (symbol != nullptr) {
-    outermost.function = symbol->display_name();
+    symbol->name_frame(outermost);
   } else if (start == binary_->layout().entry || frames_.is_entry_code(address)) {
     outermost.function = "_start";
   } else {
@@ -54,7 +55,7 @@ InlineChain BinaryNames::chain_at(FileAddress address) {
 std::optional<FunctionCode> BinaryNames::code_at(FileAddress address) {
   const std::optional<FileRange> range = function_range(address);
   if (!range) return std::nullopt;
-  const Bytes bytes = ByteCursor(binary_->bytes_from(range->start)).take(range->size);
+  const Bytes bytes = ByteCursor(binary_->has_code() ? binary_->bytes_from(range->start) : Bytes()).take(range->size);
   if (bytes.empty()) return std::nullopt;
   return FunctionCode{binary_->architecture(), range->start, bytes};
 }

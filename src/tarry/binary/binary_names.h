@@ -13,13 +13,14 @@ class BinaryNames final : public NameSource {
   BinaryNames(ObjectFile::Shared binary, ObjectFile::Shared debug_file);
 
   bool is_stale() const override;
+  std::optional<FileRange> image() const override { return binary_->layout().image; }
+  std::optional<FileRange> function_range(FileAddress address) const override;
   InlineChain chain_at(FileAddress address) override;
   std::optional<FunctionCode> code_at(FileAddress address) override;
 
  private:
   /// A symbol without a size is believed only if no unwind entry starts after it.
   const Symbol* symbol_at(FileAddress address) const;
-  std::optional<FileRange> function_range(FileAddress address) const;
 
   ObjectFile::Shared binary_;
   ObjectFile::Shared debug_file_;

@@ -75,7 +75,7 @@ struct DebugInformation::State {
     if (is_new) {
       const char* linkage_name = die.getLinkageName();
       function.has_mangled_name = linkage_name != nullptr && is_mangled(linkage_name);
-      function.frame.function = function.has_mangled_name ? demangle(linkage_name) : qualified_name(die);
+      function.frame = function.has_mangled_name ? frame_named(linkage_name) : SourceFrame{qualified_name(die)};
       function.frame.function_file = defining_file(die);
       function.frame.function_line = static_cast<uint32_t>(die.getDeclLine());
     }
@@ -121,7 +121,7 @@ struct DebugInformation::State {
     SourceFrame frame = function.frame;
     if (symbol == nullptr || function.has_mangled_name) return frame;
     const bool has_inlined_copies = is_mangled(symbol->name) && die.find(dwarf::DW_AT_abstract_origin);
-    if (frame.function.empty() || !has_inlined_copies) frame.function = symbol->display_name();
+    if (frame.function.empty() || !has_inlined_copies) symbol->name_frame(frame);
     return frame;
   }
 };

@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include <tarry/base/source_frame.h>
 #include <tarry/binary/object_file.h>
-#include <tarry/binary/source_frame.h>
 #include <tarry/binary/symbol_table.h>
 
 namespace tarry {

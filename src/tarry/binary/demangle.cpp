@@ -44,15 +44,8 @@ std::string rust_escape(std::string_view code) {
   return {utf8.data(), end};
 }
 
-/// A legacy Rust name is a C++ path whose last part is a hash, with escapes for what C++ cannot hold.
-std::string tidy_legacy_rust(std::string_view name) {
-  constexpr size_t kHashLength = 16;
-  const size_t hash = name.rfind("::h");
-  if (hash == std::string_view::npos || name.size() - hash != 3 + kHashLength ||
-      name.find_first_not_of("0123456789abcdef", hash + 3) != std::string_view::npos) {
-    return std::string(name);
-  }
-  name = name.substr(0, hash);
+/// Legacy Rust names have escapes for what a C++ name cannot hold.
+std::string without_rust_escapes(std::string_view name) {
   std::string tidy;
   for (size_t at = 0; at < name.size();) {
     const std::string_view rest = name.substr(at);
@@ -77,13 +70,25 @@ std::string tidy_legacy_rust(std::string_view name) {
 
 bool is_mangled(std::string_view name) { return name.starts_with("_Z") || name.starts_with("_R"); }
 
-std::string demangle(std::string_view name) {
+std::string demangle(std::string_view name) { return frame_named(name).function; }
+
+SourceFrame frame_named(std::string_view name) {
   name = without_clone_suffix(name);
+  if (name.starts_with('_') && is_mangled(name.substr(1))) name.remove_prefix(1);  // As Mach-O has it.
   std::unique_ptr<char, decltype(&std::free)> text(nullptr, &std::free);
   if (is_mangled(name) && name.size() <= kLongestMangledName) {
     text.reset(name[1] == 'R' ? llvm::rustDemangle(name) : llvm::itaniumDemangle(name));
   }
-  return tidy_legacy_rust(text ? text.get() : name);
+  if (text) name = text.get();
+
+  // A legacy Rust name is a C++ path whose last part is a hash.
+  constexpr size_t kHashPartLength = 19;
+  const size_t end = name.rfind("::h");
+  const auto hash = end != std::string_view::npos && name.size() - end == kHashPartLength
+                        ? parse_unsigned("0x" + std::string(name.substr(end + 3)))
+                        : std::nullopt;
+  if (hash) return {.function = without_rust_escapes(name.substr(0, end)), .variant = *hash};
+  return {.function = std::string(name), .has_symbol = !name.starts_with("0x")};
 }
 
 }  // namespace tarry

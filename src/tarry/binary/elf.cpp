@@ -27,6 +27,8 @@ void read_program_headers(const Elf& file, ObjectLayout& layout) {
 ObjectLayout elf_layout(const llvm::object::ObjectFile& object) {
   const llvm::object::BuildIDRef build_id = llvm::object::getBuildID(&object);
   ObjectLayout layout{.id = to_hex({build_id.data(), build_id.size()})};
+  layout.has_code =
+      llvm::none_of(object.sections(), [](const auto& section) { return section.isText() && section.isVirtual(); });
   if (const auto* wide = llvm::dyn_cast<llvm::object::ELF64LEObjectFile>(&object)) {
     read_program_headers(wide->getELFFile(), layout);
   } else {

@@ -5,7 +5,7 @@
 #include <tarry/base/address.h>
 #include <tarry/base/architecture.h>
 #include <tarry/base/bytes.h>
-#include <tarry/binary/source_frame.h>
+#include <tarry/base/source_frame.h>
 
 namespace tarry {
 
@@ -22,6 +22,9 @@ class NameSource {
 
   /// Whether its file has been written to since it was opened. What it said meanwhile must not be used.
   virtual bool is_stale() const { return false; }
+  /// What the module's load address refers to.
+  virtual std::optional<FileRange> image() const { return std::nullopt; }
+  virtual std::optional<FileRange> function_range(FileAddress /*address*/) const { return std::nullopt; }
   /// Empty if nothing is known of `address`.
   virtual InlineChain chain_at(FileAddress address) = 0;
   /// The machine code of the function that holds `address`.

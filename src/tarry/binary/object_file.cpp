@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <filesystem>
 
 #include <fmt/core.h>
 #include <llvm/Object/Decompressor.h>
+#include <llvm/Object/MachOUniversal.h>
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Support/CRC.h>
 #include <llvm/Support/xxhash.h>
@@ -30,10 +32,24 @@ std::optional<llvm::object::SectionRef> find_section(const llvm::object::ObjectF
   return std::nullopt;
 }
 
+void add_slices(const std::string& path, std::vector<ObjectFile::Shared>& objects) {
+  const auto file = std::make_shared<const MappedFile>(path);
+  const auto universal = value_of(llvm::object::MachOUniversalBinary::create({as_text(file->bytes()), path}));
+  if (!universal) {
+    objects.push_back(std::make_shared<ObjectFile>(path, file, file->bytes()));
+    return;
+  }
+  for (const auto& slice : (*universal)->objects()) {
+    objects.push_back(
+        std::make_shared<ObjectFile>(path, file, ByteCursor(file->bytes(), slice.getOffset()).take(slice.getSize())));
+  }
+}
+
 }  // namespace
 
 const ObjectFormat& format_of(const llvm::object::ObjectFile& object) {
   if (object.isELF() && object.isLittleEndian()) return kElfFormat;
+  if (object.isMachO() && object.isLittleEndian()) return kMachOFormat;
   fail(fmt::format("{} is in a format that tarry does not read: {}", object.getFileName().str(),
                    object.getFileFormatName().str()));
 }
@@ -42,6 +58,18 @@ Result<ObjectFile::Shared> ObjectFile::open(const std::string& path, const std::
   return guarded([&]() -> Shared {
     const auto file = std::make_shared<const MappedFile>(path);
     return std::make_shared<ObjectFile>(name.empty() ? path : name, file, file->bytes());
+  });
+}
+
+Result<std::vector<ObjectFile::Shared>> ObjectFile::open_all(const std::string& path) {
+  return guarded([&] {
+    std::vector<Shared> objects;
+    std::error_code not_a_dsym;
+    for (const auto& entry : std::filesystem::directory_iterator(path + "/Contents/Resources/DWARF", not_a_dsym)) {
+      if (!entry.path().filename().string().starts_with('.')) add_slices(entry.path().string(), objects);
+    }
+    if (objects.empty()) add_slices(path, objects);
+    return objects;
   });
 }
 
@@ -93,12 +121,9 @@ std::optional<Section> ObjectFile::section(std::string_view name, std::vector<ui
   return Section{{found->getAddress()}, storage};
 }
 
-bool ObjectFile::has_code() const {
-  return llvm::none_of(object_->sections(),
-                       [](const auto& section) { return section.isText() && section.isVirtual(); });
+bool ObjectFile::has_debug_information() const {
+  return find_section(*object_, ".debug_info") || find_section(*object_, "__debug_info");
 }
-
-bool ObjectFile::has_debug_information() const { return find_section(*object_, ".debug_info").has_value(); }
 
 std::optional<DebugLink> ObjectFile::debug_link() const {
   std::vector<uint8_t> storage;

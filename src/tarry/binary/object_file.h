@@ -38,7 +38,11 @@ struct ObjectLayout {
   /// Build id or UUID in hexadecimal; for a file with neither, a hash of its content.
   std::string id;
   bool has_build_id = false;
+  /// A separate debug file has the id and layout of its binary, but no code.
+  bool has_code = true;
   std::vector<Segment> segments;
+  /// What a load address refers to: the `__TEXT` segment of a Mach-O file.
+  std::optional<FileRange> image;
   std::optional<FileAddress> entry;
   std::optional<FileAddress> eh_frame_header;
 };
@@ -50,6 +54,8 @@ class ObjectFile {
 
   /// `name` is where the file normally is, if `path` is another way to reach it.
   static Result<Shared> open(const std::string& path, const std::string& name = {});
+  /// Every architecture of a universal file, or every file of a dSYM bundle, or else just the one.
+  static Result<std::vector<Shared>> open_all(const std::string& path);
   /// `image` must outlive the result.
   static Result<Shared> from_memory(Bytes image, const std::string& name);
 
@@ -69,8 +75,7 @@ class ObjectFile {
   Bytes bytes_from(FileAddress address) const;
   /// Inflates the section into `storage` if it is compressed.
   std::optional<Section> section(std::string_view name, std::vector<uint8_t>& storage) const;
-  /// A separate debug file has the id and layout of its binary, but no code.
-  bool has_code() const;
+  bool has_code() const { return layout_.has_code; }
   bool has_debug_information() const;
   std::optional<DebugLink> debug_link() const;
   uint32_t crc() const;

@@ -9,15 +9,17 @@ namespace {
 
 /// Lower is better. C libraries export `read` beside `__read`, and `free` beside the obsolete `cfree`.
 auto alias_rank(const Symbol& symbol) {
-  return std::tuple(!symbol.has_size, !symbol.is_exported, symbol.name.find_first_not_of('_'), symbol.name.size(),
-                    symbol.name);
+  return std::tuple(!symbol.has_size, symbol.name.empty(), !symbol.is_exported, symbol.name.find_first_not_of('_'),
+                    symbol.name.size(), symbol.name);
 }
 
 }  // namespace
 
-std::string Symbol::display_name() const {
-  if (!is_stub) return demangle(name);
-  return name.empty() ? "[plt]" : demangle(name) + "@plt";
+void Symbol::name_frame(SourceFrame& frame) const {
+  const SourceFrame named = frame_named(name);
+  frame.function = named.function;
+  frame.variant = named.variant;
+  if (is_stub) frame.function += name.empty() ? "[plt]" : "@plt";
 }
 
 void SymbolTable::sort() {

@@ -5,19 +5,21 @@
 #include <vector>
 
 #include <tarry/base/address.h>
+#include <tarry/base/source_frame.h>
 
 namespace tarry {
 
 struct Symbol {
   FileRange range;
-  std::string_view name;  ///< As the linker has it. The table does not own it.
+  std::string_view name;  ///< As the linker has it. The table does not own it. A stripped function has none.
   /// Without a size of its own, a symbol reaches as far as the next one.
   bool has_size = false;
   bool is_exported = false;
   /// A stub that jumps to the function `name` in another module.
   bool is_stub = false;
 
-  std::string display_name() const;
+  /// Gives `frame` this function's name.
+  void name_frame(SourceFrame& frame) const;
 };
 
 /// Finds the function that holds an address.
@@ -28,7 +30,6 @@ class SymbolTable {
   void sort();
 
   const Symbol* find(FileAddress address) const;
-  const std::vector<Symbol>& symbols() const { return symbols_; }
 
  private:
   std::vector<Symbol> symbols_;

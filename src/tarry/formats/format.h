@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 
+#include <tarry/binary/local_binaries.h>
 #include <tarry/formats/input/input.h>
 #include <tarry/model/call_tree.h>
 #include <tarry/model/profile.h>
@@ -10,9 +11,19 @@
 
 namespace tarry {
 
+/// A slide that the user gives.
+struct Slide {
+  /// A name or UUID. The default is the binary that the user named, or else the executable.
+  std::string image;
+  LoadBias bias;
+};
+
 struct ReadOptions {
   /// Which run of a file that holds several. The default is the last that has data.
   std::optional<uint64_t> run;
+  std::vector<Slide> slides;
+  /// May be null.
+  LocalBinaries* binaries = nullptr;
 };
 
 using TextOutput = std::function<void(std::string_view)>;
@@ -25,6 +36,14 @@ struct Format {
   /// Throws if nothing can be read. After damage further on, it keeps what it has and reports the loss.
   void (*read)(Input& input, const ReadOptions& options, Profile& profile, SampleSink& sink) = nullptr;
   void (*write)(const Profile& profile, const CallTree& tree, const TextOutput& output) = nullptr;
+  /// Whether its names came from the binaries themselves, so that local ones have nothing to add.
+  bool has_final_names = false;
 };
+
+// For readers.
+
+/// Throws a usage error if `options` ask for another run or a slide.
+void expect_one_placed_run(const ReadOptions& options);
+void report_damage(Profile& profile, std::string_view damage, std::string_view what_is_kept);
 
 }  // namespace tarry

@@ -4,12 +4,14 @@
 
 #include <tarry/formats/folded/folded.h>
 #include <tarry/formats/formats.h>
+#include <tarry/formats/instruments/instruments.h>
 #include <tarry/formats/tarry/reader.h>
 
 namespace tarry {
 namespace {
 
-constexpr std::array kFormats{&kTarryFormat, &kFoldedFormat};
+constexpr std::array kFormats{&kTarryFormat, &kInstrumentsBundleFormat, &kInstrumentsXmlFormat, &kDeepCopyFormat,
+                              &kFoldedFormat};
 
 std::string why_unreadable(Input& input) {
   if (input.archive() != nullptr) return "holds no profile that tarry can read";
@@ -18,6 +20,8 @@ std::string why_unreadable(Input& input) {
   if (input.head().starts_with("\177ELF") || input.head().starts_with("#!")) {
     return "is a program, not a profile. To record it: tarry record -- " + input.path();
   }
+  if (input.head().starts_with("\xFF\xFE") || input.head().starts_with("\xFE\xFF"))
+    return "is UTF-16 text. Save it as UTF-8.";
   return "is not a profile in a format that tarry reads";
 }
 

@@ -18,7 +18,7 @@ struct RowKey {
   static size_t hash(std::string_view text) { return std::hash<std::string_view>()(text); }
   static size_t hash(const Module& row) { return mix(pack(row.path.value, row.build_id.value)); }
   static size_t hash(const Function& row) {
-    return mix(pack(row.name.value, row.module.value), pack(row.file.value, row.line));
+    return mix(pack(row.name.value, row.module.value), pack(row.file.value, row.line) ^ row.variant);
   }
   static size_t hash(const Frame& row) {
     return mix(pack(row.function.value, row.inlined_into.value), pack(row.file.value, row.line));
@@ -84,6 +84,20 @@ LocationId Profile::location_of(FrameId frame) {
 LocationId Profile::marker_location(std::string_view name, ModuleId module) {
   const Function function{.name = intern(name), .module = module, .kind = FunctionKind::Marker};
   return location_of(intern(Frame{.function = intern(function)}));
+}
+
+FrameId Profile::intern(ModuleId module, const InlineChain& chain) {
+  FrameId frame;
+  for (const SourceFrame& source : chain) {
+    const Function function{intern(source.function),
+                            module,
+                            intern(source.function_file),
+                            source.function_line,
+                            source.has_symbol ? FunctionKind::Named : FunctionKind::Unnamed,
+                            source.variant};
+    frame = intern(Frame{intern(function), intern(source.file), source.line, frame});
+  }
+  return frame;
 }
 
 size_t Profile::intern(const Metric& metric) {

@@ -3,7 +3,9 @@
 #include <memory>
 #include <string_view>
 
+#include <tarry/base/source_frame.h>
 #include <tarry/model/diagnostic.h>
+#include <tarry/model/outline.h>
 #include <tarry/model/rows.h>
 #include <tarry/model/run.h>
 #include <tarry/model/table.h>
@@ -36,6 +38,8 @@ class Profile {
   FunctionId intern(const Function& function);
   FrameId intern(const Frame& frame);
   StackId intern(const Stack& stack);
+  /// The innermost frame of `chain`, or none if it is empty.
+  FrameId intern(ModuleId module, const InlineChain& chain);
 
   /// Without a module the address is a run-time one.
   LocationId location_at(ModuleId module, FileAddress address);
@@ -74,8 +78,10 @@ class Profile {
 
   Run run;
   RunStatus status;
+  Outline outline;
   Table<Process> processes;
   Table<Thread> threads;
+  Table<Mapping> mappings;
   std::vector<CodeBlock> code;
 
  private:

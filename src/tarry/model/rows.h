@@ -2,6 +2,7 @@
 
 // The rows of a profile's tables. The numbers of all enums here are stored in `.tarry` files.
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -49,6 +50,10 @@ struct Function {
   StringId file;  ///< With `line`, where it is defined.
   uint32_t line = 0;
   FunctionKind kind = FunctionKind::Named;
+  /// See `SourceFrame::variant`.
+  uint64_t variant = 0;
+  /// What the profile's source calls an unnamed function in some stacks but not in others.
+  StringId hint;
 
   bool operator==(const Function&) const = default;
 };
@@ -93,6 +98,23 @@ struct Thread {
   StringId name;
 
   bool operator==(const Thread&) const = default;
+};
+
+enum class MappingSource : uint8_t { Recorded = 0, LoadEvent = 1, AssumedLinkAddress = 2, User = 3 };
+
+constexpr std::string_view name_of(MappingSource source) {
+  constexpr std::array<std::string_view, 4> kNames{"recorded", "load event", "usual link address", "--slide"};
+  return kNames[static_cast<size_t>(source)];
+}
+
+/// Where a process had a module.
+struct Mapping {
+  ProcessId process;  ///< None means any.
+  ModuleId module;
+  RuntimeAddress start;
+  /// Nothing if the address that it was linked at is unknown. Its locations then count from its start.
+  std::optional<LoadBias> bias;
+  MappingSource source = MappingSource::Recorded;
 };
 
 /// The machine code of one function, or of one part of a function that the compiler split.

@@ -15,6 +15,18 @@ struct Metric {
 
 constexpr const char* kUnitNanoseconds = "ns";
 constexpr const char* kUnitBytes = "bytes";
+constexpr const char* kUnitCycles = "cycles";
+constexpr const char* kUnitEvents = "events";
+constexpr const char* kUnitCount = "count";
+
+/// The metrics of a heap profile, whose samples are allocations.
+namespace heap_metric {
+constexpr const char* kAllocations = "allocations";
+constexpr const char* kBytes = "bytes";
+constexpr const char* kPeak = "peak";      ///< Bytes held when the heap was largest.
+constexpr const char* kLive = "live";      ///< Bytes held at the end.
+constexpr const char* kLeaked = "leaked";  ///< In place of `kLive`, where they are known to be unreachable.
+}  // namespace heap_metric
 
 /// What was recorded. Empty or zero means unknown.
 struct Run {

@@ -14,6 +14,11 @@ Json array_of(const Items& items, const Convert& convert) {
   return array;
 }
 
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
 std::string finish(Json object, const Diagnostics& diagnostics) {
   object["diagnostics"] = array_of(diagnostics, [](const Diagnostic& each) {
     return Json{{"code", each.code}, {"severity", name_of(each.severity)}, {"message", each.message}};
@@ -47,9 +52,9 @@ Json selection_json(const Selection& selection) {
   return object;
 }
 
-Json row_json(const Row& row) {
-  Json object = with_weights({{"name", row.name}, {"module", row.module}, {"file", row.file}, {"line", row.line}},
-                             row.self, row.total);
+Json place_json(const Row& row) {
+  Json object{{"name", row.name}, {"module", row.module}, {"file", row.file}, {"line", row.line}};
+  if (!row.hint.empty()) object["hint"] = row.hint;
   object["inlined"] = row.is_inlined;
   if (row.address) object["address"] = row.address->value;
   if (row.pid) object["pid"] = *row.pid;
@@ -57,9 +62,19 @@ Json row_json(const Row& row) {
   return object;
 }
 
+Json row_json(const Row& row) { return with_weights(place_json(row), row.self, row.total); }
+
 Json frame_json(const Profile& profile, FrameId id) {
   const Frame& frame = profile[id];
   return {{"function", profile[profile[frame.function].name]}, {"file", profile[frame.file]}, {"line", frame.line}};
+}
+
+Json module_json(const Profile& profile, ModuleId id) {
+  const Module& module = profile[id];
+  return {{"name", profile.module_name(id)},
+          {"path", profile[module.path]},
+          {"build_id", profile[module.build_id]},
+          {"architecture", name_of(module.architecture)}};
 }
 
 Json instruction_json(const Profile& profile, const AnnotatedBlock& block, const AnnotatedInstruction& entry) {
@@ -86,8 +101,12 @@ std::string hotspots_json(const JsonContext& context, const Hotspots& hotspots) 
   object["by"] = kGroupingNames[static_cast<size_t>(hotspots.by)];
   object["rows"] = array_of(hotspots.ranking.rows, row_json);
   object["omitted_rows"] = hotspots.ranking.omitted;
-  object["cpus"] =
-      array_of(selection.cpus, [](const auto& cpu) { return with_weight({{"cpu", cpu.first}}, cpu.second); });
+  object["cpus"] = array_of(selection.cpus, [&](const auto& cpu) {
+    Json entry = with_weight({{"cpu", cpu.first}}, cpu.second);
+    const std::map<uint32_t, std::string>& kinds = context.profile.outline.cpu_kinds;
+    if (kinds.contains(cpu.first)) entry["kind"] = kinds.at(cpu.first);
+    return entry;
+  });
   object["timeline"] = {{"start", selection.timeline.start},
                         {"bucket", selection.timeline.step},
                         {"totals", array_of(selection.timeline.steps, [](const Weight& step) { return step.value; })}};
@@ -152,6 +171,16 @@ std::string contents_json(const JsonContext& context, std::string_view format, c
               {"rate", profile.run.requested_rate},
               {"lost_samples", profile.status.lost_samples}};
   object.update(selection_json(context.selection));
+  const Outline& outline = profile.outline;
+  object["facts"] =
+      array_of(outline.facts, [](const auto& fact) { return Json{{"name", fact.first}, {"value", fact.second}}; });
+  object["run"] = std::max<uint64_t>(outline.chosen_run, 1);
+  object["runs"] = array_of(outline.runs, [](const Outline::RunEntry& run) {
+    return Json{{"number", run.number}, {"has_data", or_null(run.has_data)}};
+  });
+  object["tables"] = array_of(outline.tables, [](const Outline::TableEntry& table) {
+    return Json{{"name", table.name}, {"rows", or_null(table.rows)}, {"settings", table.settings}};
+  });
   object["processes"] = array_of(contents.processes, [&](const Contents::ProcessEntry& entry) {
     const Process& process = profile.processes[entry.process];
     return with_weight({{"pid", process.pid}, {"name", profile[process.name]}, {"threads", entry.threads}},
@@ -164,12 +193,7 @@ std::string contents_json(const JsonContext& context, std::string_view format, c
         entry.second);
   });
   object["modules"] = array_of(contents.modules, [&](const auto& entry) {
-    const Module& module = profile[entry.first];
-    return with_weight({{"name", profile.module_name(entry.first)},
-                        {"path", profile[module.path]},
-                        {"build_id", profile[module.build_id]},
-                        {"architecture", name_of(module.architecture)}},
-                       entry.second);
+    return with_weight(module_json(profile, entry.first), entry.second);
   });
   return finish(std::move(object), context.diagnostics);
 }
@@ -177,6 +201,61 @@ std::string contents_json(const JsonContext& context, std::string_view format, c
 std::string metrics_json(const JsonContext& context, const std::vector<MetricTotal>& metrics) {
   const auto entry = [](const MetricTotal& each) { return with_weight(metric_json(each.metric), each.total); };
   return finish({{"metrics", array_of(metrics, entry)}}, context.diagnostics);
+}
+
+std::string counters_json(const JsonContext& context, const MetricTable& table, const std::vector<Ratio>& ratios) {
+  const auto with_values = [&](Json object, const std::vector<uint64_t>& values) {
+    object["values"] = values;
+    object["ratios"] = array_of(ratios, [&](const Ratio& ratio) { return or_null(ratio.of(values)); });
+    return object;
+  };
+  Json object = with_values(selection_json(context.selection), table.totals);
+  object["metrics"] = array_of(table.metrics, metric_json);
+  object["ratio_names"] = array_of(ratios, [](const Ratio& ratio) { return ratio.name; });
+  object["rows"] = array_of(
+      table.entries, [&](const MetricTable::Entry& entry) { return with_values(row_json(entry.row), entry.values); });
+  object["omitted_rows"] = table.omitted;
+  return finish(std::move(object), context.diagnostics);
+}
+
+std::string heap_json(const JsonContext& context, const MetricTable& table) {
+  const auto with_values = [&](Json object, const std::vector<uint64_t>& values) {
+    const auto value_of = [&](std::optional<size_t> column) { return column ? values[*column] : 0; };
+    object["allocations"] = value_of(table.find(heap_metric::kAllocations));
+    object["bytes"] = value_of(table.find(heap_metric::kBytes));
+    object["peak_bytes"] = value_of(table.find(heap_metric::kPeak));
+    object["leaked_bytes"] = value_of(table.find(heap_metric::kLeaked)) + value_of(table.find(heap_metric::kLive));
+    return object;
+  };
+  Json object = with_values(Json::object(), table.totals);
+  object["rows"] = array_of(
+      table.entries, [&](const MetricTable::Entry& entry) { return with_values(place_json(entry.row), entry.values); });
+  object["omitted_rows"] = table.omitted;
+  return finish(std::move(object), context.diagnostics);
+}
+
+std::string slides_json(const JsonContext& context, const Slides& slides) {
+  const Profile& profile = context.profile;
+  const auto image_json = [&](const Slides::Placed& image) {
+    const Mapping& mapping = image.mapping;
+    Json entry = with_weight(module_json(profile, mapping.module), image.weight);
+    entry["pid"] = mapping.process ? Json(profile.processes[mapping.process].pid) : Json();
+    entry["load_address"] = mapping.start.value;
+    entry["slide"] = mapping.bias ? Json(mapping.bias->value) : Json();
+    entry["source"] = name_of(mapping.source);
+    return entry;
+  };
+  const auto candidate_json = [&](const SlideCandidate& candidate) {
+    Json entry = module_json(profile, candidate.module);
+    entry.update({{"slide", candidate.slide.value},
+                  {"addresses", candidate.inside},
+                  {"fitting", candidate.explained},
+                  {"hottest", candidate.hottest}});
+    return entry;
+  };
+  return finish(
+      {{"images", array_of(slides.images, image_json)}, {"candidates", array_of(slides.candidates, candidate_json)}},
+      context.diagnostics);
 }
 
 std::string diagnostics_json(const Diagnostics& diagnostics) { return finish(Json::object(), diagnostics); }

@@ -5,7 +5,8 @@
 #include <tarry/analysis/annotate.h>
 #include <tarry/analysis/callgraph.h>
 #include <tarry/analysis/contents.h>
-#include <tarry/analysis/hotspots.h>
+#include <tarry/analysis/counters.h>
+#include <tarry/analysis/slides.h>
 
 namespace tarry {
 
@@ -21,6 +22,9 @@ std::string callgraph_json(const JsonContext& context, const Callgraph& graph);
 std::string annotation_json(const JsonContext& context, const Annotation& annotation);
 std::string contents_json(const JsonContext& context, std::string_view format, const Contents& contents);
 std::string metrics_json(const JsonContext& context, const std::vector<MetricTotal>& metrics);
+std::string counters_json(const JsonContext& context, const MetricTable& table, const std::vector<Ratio>& ratios);
+std::string heap_json(const JsonContext& context, const MetricTable& table);
+std::string slides_json(const JsonContext& context, const Slides& slides);
 /// For a command that failed.
 std::string diagnostics_json(const Diagnostics& diagnostics);
 

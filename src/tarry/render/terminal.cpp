@@ -24,6 +24,24 @@ size_t offset_of(std::string_view text, size_t count) {
   return offset;
 }
 
+/// Puts an ellipsis in place of what is between each pair of brackets that follows a name.
+std::string without_bracketed(std::string_view name, char open, char close) {
+  std::string kept;
+  for (size_t at = 0; at < name.size(); ++at) {
+    kept += name[at];
+    if (name[at] != open || at == 0 || name[at - 1] == ' ' || name.substr(0, at).ends_with("operator")) continue;
+    size_t end = at + 1;
+    for (size_t depth = 1; end < name.size(); ++end) {
+      if (name[end] == open) ++depth;
+      if (name[end] == close && name[end - 1] != '-' && --depth == 0) break;
+    }
+    if (end == name.size()) return kept.append(name.substr(at + 1));
+    if (end > at + 1) kept += "…";
+    at = end - 1;
+  }
+  return kept;
+}
+
 }  // namespace
 
 std::string Terminal::paint(std::string_view text, Style style) const {
@@ -41,9 +59,21 @@ size_t display_width(std::string_view text) { return std::ranges::count_if(text,
 std::string shorten(std::string_view text, size_t width) {
   const size_t length = display_width(text);
   if (length <= width) return std::string(text);
-  const size_t tail = width / 3;
+  const size_t tail = width / 2;
   return fmt::format("{}…{}", text.substr(0, offset_of(text, std::max<size_t>(width - tail, 1) - 1)),
                      text.substr(offset_of(text, length - tail)));
+}
+
+std::string truncate(std::string_view text, size_t width) {
+  if (display_width(text) <= width) return std::string(text);
+  return fmt::format("{}…", text.substr(0, offset_of(text, std::max<size_t>(width, 1) - 1)));
+}
+
+std::string shorten_function(std::string_view name, size_t width) {
+  std::string shorter(name);
+  if (display_width(shorter) > width) shorter = without_bracketed(shorter, '<', '>');
+  if (display_width(shorter) > width) shorter = without_bracketed(shorter, '(', ')');
+  return shorten(shorter, width);
 }
 
 std::string heat_bar(uint64_t self, uint64_t total, uint64_t whole) {

@@ -28,6 +28,11 @@ size_t display_width(std::string_view text);
 /// Cuts the middle out of `text` if it is wider than `width`.
 std::string shorten(std::string_view text, size_t width);
 
+/// Cuts the end off instead.
+std::string truncate(std::string_view text, size_t width);
+/// Gives up a function's template arguments and then its parameters before it cuts the name itself.
+std::string shorten_function(std::string_view name, size_t width);
+
 /// Solid for `self` and shaded on to `total`, both as shares of `whole`.
 std::string heat_bar(uint64_t self, uint64_t total, uint64_t whole);
 Style heat_style(uint64_t part, uint64_t whole);

@@ -148,7 +148,7 @@ class AnnotationText {
     for (const AnnotatedInstruction& entry : block.instructions) {
       if (entry.instruction.target) jump_targets.insert(*entry.instruction.target);
     }
-    TextTable table = table_with({{"  address"}, {"instruction", TextTable::Name}, {"source", TextTable::Name}});
+    TextTable table = table_with({{"  address"}, {"instruction", TextTable::Text}, {"source", TextTable::Name}});
     const AnnotatedInstruction* previous = nullptr;
     for (size_t index = 0; index < shown.size(); ++index) {
       const AnnotatedInstruction& entry = block.instructions[index];
@@ -191,7 +191,7 @@ class AnnotationText {
       for (size_t near = first; near <= std::min(length, number + std::min(length, layout_.context)); ++near)
         shown.insert(near);
     }
-    TextTable table = table_with({{"line", TextTable::Number}, {"", TextTable::Name}});
+    TextTable table = table_with({{"line", TextTable::Number}, {"", TextTable::Text}});
     for (const uint32_t number : shown) {
       if (number != *shown.begin() && !shown.contains(number - 1))
         table.add(with_heat({}, {}, {{"⋮", Style::Faint}, {}}));

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <tarry/base/printable.h>
 #include <tarry/base/text.h>
 #include <tarry/render/text_rankings.h>
 #include <tarry/render/text_summary.h>
@@ -10,8 +11,6 @@ namespace {
 
 /// Deeper lines of a tree show their depth as a number.
 constexpr uint32_t kDeepestIndent = 24;
-
-std::string label_of(const Row& row) { return fmt::format("{}{}", row.name, row.is_inlined ? " (inlined)" : ""); }
 
 /// Rows with their shares, the amount by which they are ranked, and a bar.
 class RowTable {
@@ -86,17 +85,21 @@ std::string render_neighbourhood(const Neighbourhood& focus, const CallTree& tre
 
 }  // namespace
 
+std::string label_of(const Row& row) {
+  const std::string hint = row.hint.empty() ? "" : fmt::format(" in {}", row.hint);
+  return fmt::format("{}{}{}", row.name, hint, row.is_inlined ? " (inlined)" : "");
+}
+
 std::string render_function_title(const Row& function, const Terminal& terminal) {
   std::string place(function.module);
   if (!function.file.empty()) place += fmt::format(", {}", function.file);
   if (!function.file.empty() && function.line != 0) place += fmt::format(":{}", function.line);
-  return terminal.line(label_of(function), Style::Bold) + (place.empty() ? "" : terminal.line(place, Style::Faint));
+  return terminal.line(shorten_function(printable(label_of(function)), terminal.width), Style::Bold) +
+         (place.empty() ? "" : terminal.line(place, Style::Faint));
 }
 
 std::string render_hotspots(const Hotspots& hotspots, const CallTree& tree, const Terminal& terminal) {
-  const Grouping named_by =
-      hotspots.by == Grouping::Line || hotspots.by == Grouping::Address ? Grouping::Function : hotspots.by;
-  return RowTable(tree, RankBy::Self, std::string(kGroupingNames[static_cast<size_t>(named_by)]), hotspots.by)
+  return RowTable(tree, RankBy::Self, std::string(row_noun(hotspots.by)), hotspots.by)
       .render(hotspots.ranking, terminal);
 }
 

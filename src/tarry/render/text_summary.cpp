@@ -83,8 +83,23 @@ std::string render_run(std::string_view format, const Profile& profile, const Te
   add("CPU time", status.cpu_time != 0, format_duration(status.cpu_time));
   add("rate", run.requested_rate != 0, fmt::format("{} Hz", format_count(run.requested_rate)));
   add("lost", run.requested_rate != 0, format_count(status.lost_samples, "sample"));
+  for (const auto& [label, value] : profile.outline.facts) add(label.c_str(), true, value);
+  std::string runs;
+  for (const Outline::RunEntry& entry : profile.outline.runs) {
+    runs +=
+        fmt::format("{}{}{}", runs.empty() ? "" : ", ", entry.number, entry.has_data.value_or(true) ? "" : " (empty)");
+  }
+  add("run", profile.outline.runs.size() > 1, fmt::format("{}, of {}", profile.outline.chosen_run, runs));
   add("code", !profile.code.empty(), format_count(profile.code.size(), "function") + " stored");
   return table.render(terminal);
+}
+
+std::string render_tables(const Outline& outline, const Terminal& terminal) {
+  TextTable table({{"rows", TextTable::Number}, {"table", TextTable::Name}, {"settings", TextTable::Text}});
+  for (const Outline::TableEntry& entry : outline.tables) {
+    table.add({{entry.rows ? format_count(*entry.rows) : ""}, {entry.name}, {entry.settings, Style::Faint}});
+  }
+  return outline.tables.empty() ? "" : "\n" + table.render(terminal);
 }
 
 }  // namespace
@@ -96,19 +111,22 @@ std::string render_heading(std::string_view path, const Profile& profile, const 
   const CallTree& tree = selection.tree;
   std::string facts = "no samples";
   if (!selection.empty()) {
-    facts = fmt::format("{} of {} in {}, {}", format_amount(tree.total().value, tree.metric), tree.metric.name,
-                        format_count(tree.total().samples, "sample"), format_count(selection.threads.size(), "thread"));
+    facts = fmt::format("{}: {} in {}", tree.metric.name, format_amount(tree.total().value, tree.metric),
+                        format_count(tree.total().samples, profile.outline.sample_noun));
+    if (profile.threads.end_id() > 1) facts += ", " + format_count(selection.threads.size(), "thread");
   }
   const RunStatus& status = profile.status;
   if (!status.ending.empty()) facts += fmt::format("; {} after {}", status.ending, format_duration(status.duration));
   return text + terminal.line(facts);
 }
 
-std::string render_activity(const Selection& selection, const Terminal& terminal) {
+std::string render_activity(const Profile& profile, const Selection& selection, const Terminal& terminal) {
   std::vector<std::string> cpus;
-  cpus.reserve(selection.cpus.size());
-  for (const auto& [cpu, weight] : selection.cpus)
-    cpus.push_back(fmt::format("{}: {}", cpu, format_count(weight.samples)));
+  for (const auto& [cpu, weight] : selection.cpus) {
+    const auto kind = profile.outline.cpu_kinds.find(cpu);
+    const std::string suffix = kind != profile.outline.cpu_kinds.end() ? " (" + printable(kind->second) + ")" : "";
+    cpus.push_back(fmt::format("{}{}: {}", cpu, suffix, format_count(weight.samples)));
+  }
   std::string text = cpus.empty() ? "" : flow("per CPU", cpus, "   ", terminal);
   if (selection.timeline.steps.size() > 1) text += render_timeline(selection.timeline, selection.tree.metric, terminal);
   return text;
@@ -140,7 +158,7 @@ std::string render_contents(std::string_view format, const Profile& profile, con
                            cells = {{text_of(module.path)}, {text_of(module.build_id), Style::Faint}};
                            return entry.second;
                          });
-  return text;
+  return text + render_tables(profile.outline, terminal);
 }
 
 std::string render_metrics(const std::vector<MetricTotal>& metrics, const Terminal& terminal) {

@@ -10,7 +10,7 @@ std::string render_heading(std::string_view path, const Profile& profile, const 
                            const Terminal& terminal);
 
 /// Samples on each CPU, and the timeline.
-std::string render_activity(const Selection& selection, const Terminal& terminal);
+std::string render_activity(const Profile& profile, const Selection& selection, const Terminal& terminal);
 
 std::string render_contents(std::string_view format, const Profile& profile, const Selection& selection,
                             const Contents& contents, size_t top, const Terminal& terminal);

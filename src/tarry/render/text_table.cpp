@@ -30,11 +30,12 @@ std::vector<size_t> TextTable::fit_widths(size_t available) const {
     return used - std::min(used, available + kGap);
   };
   // From mild to drastic, and from the right.
-  constexpr std::pair<Kind, size_t> kLimits[] = {{Secondary, 32}, {Name, 64},     {Secondary, 18},
-                                                 {Name, 32},      {Secondary, 0}, {Name, 12}};
-  for (const auto& [kind, limit] : kLimits) {
+  constexpr std::pair<bool, size_t> kLimits[] = {{false, 80}, {true, 28}, {false, 44}, {true, 0}, {false, 12}};
+  for (const auto& [for_secondary, limit] : kLimits) {
     for (size_t index = columns_.size(); index-- > 0;) {
-      if (columns_[index].kind != kind || widths[index] <= limit || excess() == 0) continue;
+      const Kind kind = columns_[index].kind;
+      const bool applies = for_secondary ? kind == Secondary : kind == Name || kind == Text;
+      if (!applies || widths[index] <= limit || excess() == 0) continue;
       widths[index] = limit == 0 ? 0 : std::max(limit, widths[index] - std::min(widths[index], excess()));
     }
   }
@@ -51,7 +52,8 @@ std::string TextTable::render_row(const std::vector<Cell>& cells, const std::vec
     const size_t width = runs_on ? terminal.width - std::min(terminal.width, column_start) : widths[index];
     if (width == 0) continue;
     if (!cells[index].text.empty()) {
-      const std::string text = shorten(cells[index].text, width);
+      const std::string text =
+          (runs_on || columns_[index].kind == Text ? truncate : shorten_function)(cells[index].text, width);
       const size_t start =
           column_start + (columns_[index].kind == Number && !runs_on ? width - display_width(text) : 0);
       line.append(start - printed, ' ').append(terminal.paint(text, cells[index].style));

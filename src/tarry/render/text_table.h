@@ -12,7 +12,8 @@ class TextTable {
   enum Kind : uint8_t {
     Number,     ///< Aligned right.
     Fixed,      ///< Never shortened.
-    Name,       ///< Shortened if need be.
+    Name,       ///< Shortened in the middle if need be.
+    Text,       ///< Shortened at the end.
     Secondary,  ///< Shortened before any name, and dropped from a narrow terminal.
   };
   struct Column {

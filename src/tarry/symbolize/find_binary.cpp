@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -19,12 +20,32 @@ Diagnostic mismatch(const ObjectFile& found, std::string_view wanted) {
                       found.path(), found.id(), wanted)};
 }
 
+std::vector<ObjectFile::Shared> objects_at(const std::string& path) {
+  if (std::error_code error; !std::filesystem::exists(path, error)) return {};
+  return ObjectFile::open_all(path).value_or(std::vector<ObjectFile::Shared>());
+}
+
+/// A dSYM is beside its binary, or beside the application or framework that holds the binary.
+std::vector<std::string> dsym_paths(const std::string& binary) {
+  std::vector<std::string> paths{binary + ".dSYM"};
+  for (const std::string_view wrapper : {".app/", ".framework/"}) {
+    if (const size_t at = binary.rfind(wrapper); at != std::string::npos)
+      paths.push_back(binary.substr(0, at + wrapper.size() - 1) + ".dSYM");
+  }
+  return paths;
+}
+
 }  // namespace
 
 BinaryFinder::BinaryFinder(const SymbolSearch& search) : folders_(search.folders) {
-  for (const std::string& path : search.files) files_.push_back(or_fail(ObjectFile::open(path)));
+  for (const std::string& path : search.files)
+    std::ranges::move(or_fail(ObjectFile::open_all(path)), std::back_inserter(files_));
   for (const std::string& folder : folders_) {
     if (std::error_code error; !std::filesystem::is_directory(folder, error)) fail(folder + " is not a folder");
+    // A dSYM's name need not be that of its binary.
+    for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+      if (entry.path().extension() == ".dSYM") std::ranges::move(objects_at(entry.path()), std::back_inserter(dsyms_));
+    }
   }
 }
 
@@ -32,20 +53,22 @@ std::unique_ptr<NameSource> BinaryFinder::names_of(Profile& profile, ModuleId mo
   const std::string id(profile[profile[module].build_id]);
   if (id.empty() || profile[module].kind != ModuleKind::File) return nullptr;
 
-  std::vector<std::string> paths{std::string(profile[profile[module].path])};
-  for (const std::string& folder : folders_) paths.push_back(fmt::format("{}/{}", folder, profile.module_name(module)));
+  const std::string recorded(profile[profile[module].path]);
+  std::vector<std::string> paths = dsym_paths(recorded);
+  paths.insert(paths.begin(), recorded);
+  for (const std::string& folder : folders_) paths.push_back(fmt::format("{}/{}", folder, base_name(recorded)));
   std::ranges::move(paths_by_build_id(id), std::back_inserter(paths));
+  std::vector<ObjectFile::Shared> in_place;
+  for (const std::string& path : paths) std::ranges::move(objects_at(path), std::back_inserter(in_place));
 
   std::vector<ObjectFile::Shared> matches;
-  std::ranges::copy_if(files_, std::back_inserter(matches), [&](const auto& file) { return file->id() == id; });
-  ObjectFile::Shared other_build;
-  for (const std::string& path : paths) {
-    const ObjectFile::Shared file = ObjectFile::open(path).value_or(nullptr);
-    if (file && file->id() == id) matches.push_back(file);
-    if (file && file->id() != id && !other_build) other_build = file;
+  for (const auto* files : {&files_, &std::as_const(in_place), &dsyms_}) {
+    std::ranges::copy_if(*files, std::back_inserter(matches), [&](const auto& file) { return file->id() == id; });
   }
   if (matches.empty()) {
-    if (other_build) profile.report(mismatch(*other_build, "the profile has " + id));
+    // An id of another length is another system's file that only shares the path, as /usr/bin/yes may.
+    const auto other_build = std::ranges::find(in_place, id.size(), [](const auto& file) { return file->id().size(); });
+    if (other_build != in_place.end()) profile.report(mismatch(**other_build, "the profile has " + id));
     return nullptr;
   }
   const auto with_code = std::ranges::find_if(matches, &ObjectFile::has_code);
@@ -62,7 +85,7 @@ std::unique_ptr<NameSource> BinaryFinder::names_of(const ObjectFile::Shared& bin
 ObjectFile::Shared BinaryFinder::find_debug_file(const ObjectFile& binary) const {
   const std::optional<DebugLink> link = binary.debug_link();
   const auto belongs = [&](const ObjectFile::Shared& file) {
-    if (!file || !file->has_debug_information()) return false;
+    if (!file->has_debug_information()) return false;
     return binary.layout().has_build_id ? file->id() == binary.id() : link && file->crc() == link->crc;
   };
   if (const auto named = std::ranges::find_if(files_, belongs); named != files_.end()) return *named;
@@ -70,12 +93,15 @@ ObjectFile::Shared BinaryFinder::find_debug_file(const ObjectFile& binary) const
   std::vector<std::string> paths = paths_by_build_id(binary.id());
   const std::string name(link ? base_name(link->name) : std::string(base_name(binary.path())) + ".debug");
   const std::string home = std::filesystem::path(binary.path()).parent_path().string();
-  std::vector<std::string> folders{home, home + "/.debug", kSystemDebugFolder + home};
+  std::vector<std::string> folders{home, (std::filesystem::path(home) / ".debug").string(), kSystemDebugFolder + home};
   folders.insert(folders.end(), folders_.begin(), folders_.end());
   for (const std::string& folder : folders) paths.push_back((std::filesystem::path(folder) / name).string());
+  std::ranges::move(dsym_paths(binary.path()), std::back_inserter(paths));
 
   for (const std::string& path : paths) {
-    if (ObjectFile::Shared file = ObjectFile::open(path).value_or(nullptr); belongs(file)) return file;
+    for (const ObjectFile::Shared& file : objects_at(path)) {
+      if (belongs(file)) return file;
+    }
   }
   return nullptr;
 }
@@ -88,17 +114,23 @@ std::vector<std::string> BinaryFinder::paths_by_build_id(const std::string& id) 
   return paths;
 }
 
-void BinaryFinder::report_strangers(Profile& profile) const {
+void BinaryFinder::report_strangers(Profile& profile, const std::set<ModuleId>& recorded) const {
+  // One architecture of a universal file is enough.
+  std::map<std::string, std::optional<Diagnostic>> by_path;
   for (const ObjectFile::Shared& file : files_) {
     // Without a build id, a debug file is matched through its binary's checksum of it.
     bool belongs = !file->layout().has_build_id && !file->has_code();
     std::string wanted = "no module of the profile has that";
-    for (const ModuleId module : profile.modules().ids()) {
+    for (const ModuleId module : recorded) {
       const std::string_view id = profile[profile[module].build_id];
       belongs |= id == file->id();
       if (profile.module_name(module) == base_name(file->path())) wanted = fmt::format("the profile has {}", id);
     }
-    if (!belongs) profile.report(mismatch(*file, wanted));
+    by_path.try_emplace(file->path(), mismatch(*file, wanted));
+    if (belongs) by_path[file->path()].reset();
+  }
+  for (const auto& [path, diagnostic] : by_path) {
+    if (diagnostic) profile.report(*diagnostic);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,10 +27,11 @@ class BinaryFinder {
   std::unique_ptr<NameSource> names_of(Profile& profile, ModuleId module) const;
   std::unique_ptr<NameSource> names_of(const ObjectFile::Shared& binary) const;
 
+  const std::vector<ObjectFile::Shared>& named_files() const { return files_; }
   /// Whether the user named any file or folder.
   bool has_hints() const { return !files_.empty() || !folders_.empty(); }
-  /// Reports each file that the user named and that belongs to no module.
-  void report_strangers(Profile& profile) const;
+  /// Reports each file that the user named and that belongs to none of the `recorded` modules.
+  void report_strangers(Profile& profile, const std::set<ModuleId>& recorded) const;
 
  private:
   ObjectFile::Shared find_debug_file(const ObjectFile& binary) const;
@@ -37,6 +39,8 @@ class BinaryFinder {
 
   std::vector<ObjectFile::Shared> files_;
   std::vector<std::string> folders_;
+  /// Those in `folders_`.
+  std::vector<ObjectFile::Shared> dsyms_;
 };
 
 }  // namespace tarry

@@ -5,16 +5,6 @@
 
 namespace tarry {
 
-FrameId intern_chain(Profile& profile, ModuleId module, const InlineChain& chain) {
-  FrameId frame;
-  for (const SourceFrame& source : chain) {
-    const Function function{profile.intern(source.function), module, profile.intern(source.function_file),
-                            source.function_line, source.has_symbol ? FunctionKind::Named : FunctionKind::Unnamed};
-    frame = profile.intern(Frame{profile.intern(function), profile.intern(source.file), source.line, frame});
-  }
-  return frame;
-}
-
 DescribedCode describe_code(NameSource& names, const FunctionCode& code) {
   DescribedCode described{code.start, std::string(as_text(code.bytes))};
   const FileRange range{code.start, code.bytes.size()};
@@ -35,7 +25,7 @@ DescribedCode describe_code(NameSource& names, const FunctionCode& code) {
 
 CodeBlock intern_code(Profile& profile, ModuleId module, const DescribedCode& code) {
   CodeBlock block{module, code.start, code.bytes};
-  for (const auto& [offset, chain] : code.spans) block.spans.push_back({offset, intern_chain(profile, module, chain)});
+  for (const auto& [offset, chain] : code.spans) block.spans.push_back({offset, profile.intern(module, chain)});
   for (const auto& [address, name] : code.targets) block.targets.push_back({address, profile.intern(name)});
   return block;
 }

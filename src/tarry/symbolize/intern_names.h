@@ -8,9 +8,6 @@
 
 namespace tarry {
 
-/// The innermost frame of `chain`, or none if it is empty.
-FrameId intern_chain(Profile& profile, ModuleId module, const InlineChain& chain);
-
 /// A function's machine code, with the source position of every instruction.
 struct DescribedCode {
   FileAddress start;

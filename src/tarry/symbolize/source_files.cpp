@@ -50,7 +50,7 @@ std::optional<fs::path> find_source(const fs::path& recorded, const std::vector<
 }
 
 std::vector<std::string> split_source_lines(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = without_byte_order_mark(text);
   if (text.ends_with('\n')) text.remove_suffix(1);
   std::vector<std::string> lines;
   for (const std::string_view line : split(text, '\n')) {

@@ -4,16 +4,22 @@
 
 #include <tarry/binary/disassemble.h>
 #include <tarry/symbolize/intern_names.h>
+#include <tarry/symbolize/slide_search.h>
 #include <tarry/symbolize/symbolizer.h>
 
 namespace tarry {
 namespace {
 
-/// How much a name tells: nothing, an address range, a symbol, or a line too.
+// How much a name tells.
+constexpr int kNothing = 0;
+constexpr int kRangeOnly = 1;
+constexpr int kSymbol = 2;
+constexpr int kWithLine = 3;
+
 int detail_of(const Profile& profile, FrameId frame) {
-  if (!frame) return 0;
-  if (profile[frame].file) return 3;
-  return profile[profile[frame].function].kind == FunctionKind::Unnamed ? 1 : 2;
+  if (!frame) return kNothing;
+  if (profile[frame].file) return kWithLine;
+  return profile[profile[frame].function].kind == FunctionKind::Unnamed ? kRangeOnly : kSymbol;
 }
 
 InlineChain name_from_address(const Profile& profile, const Location& location) {
@@ -30,9 +36,47 @@ NameSource* Symbolizer::names_of(ModuleId module) {
   return entry->second.get();
 }
 
-void Symbolizer::name_locations() {
-  finder_.report_strangers(profile_);
-  const int enough_detail = finder_.has_hints() ? 3 : 1;
+std::vector<ModuleId> Symbolizer::named_modules() {
+  std::map<std::string, ModuleId> by_id;
+  for (const ObjectFile::Shared& file : finder_.named_files()) {
+    if (by_id.contains(file->id())) continue;
+    by_id[file->id()] =
+        profile_.intern(Module{profile_.intern(file->path()), profile_.intern(file->id()), file->architecture()});
+  }
+  const auto modules = std::views::values(by_id);
+  return {modules.begin(), modules.end()};
+}
+
+void Symbolizer::note_unplaced(ModuleId module, std::shared_ptr<NameSource> names) {
+  unplaced_[module] = std::move(names);
+}
+
+std::vector<SlideCandidate> Symbolizer::slide_candidates(const std::vector<UnplacedAddress>& addresses, size_t top) {
+  std::vector<SlideCandidate> candidates;
+  for (const auto& [module, trace_names] : unplaced_) {
+    NameSource* local = names_of(module);
+    NameSource* names = local != nullptr || !finder_.named_files().empty() ? local : trace_names.get();
+    if (names != nullptr)
+      std::ranges::move(rank_slides(module, *names, addresses, top), std::back_inserter(candidates));
+  }
+  std::ranges::stable_sort(candidates, std::greater(), &SlideCandidate::score);
+  if (top != 0 && candidates.size() > top) candidates.resize(top);
+  return candidates;
+}
+
+void Symbolizer::report_strangers() {
+  // A trace without images cannot tell whose binary it is given.
+  if (!unplaced_.empty() && profile_.mappings.end_id() == 1) return;
+  std::set<ModuleId> recorded;
+  for (const ModuleId module : profile_.modules().ids()) {
+    if (!unplaced_.contains(module)) recorded.insert(module);
+  }
+  finder_.report_strangers(profile_, recorded);
+}
+
+void Symbolizer::name_locations(bool names_are_final) {
+  report_strangers();
+  const int enough_detail = !names_are_final ? kWithLine + 1 : (finder_.has_hints() ? kWithLine : kRangeOnly);
   std::vector<bool> improved(profile_.modules().end_id());
   for (const LocationId id : profile_.locations().ids()) {
     const Location location = profile_[id];
@@ -40,12 +84,13 @@ void Symbolizer::name_locations() {
     if (detail >= enough_detail) continue;
     NameSource* names = location.address ? names_of(location.module) : nullptr;
     const FrameId frame =
-        names != nullptr ? intern_chain(profile_, location.module, names->chain_at(*location.address)) : FrameId();
-    if (detail_of(profile_, frame) > detail) {
+        names != nullptr ? profile_.intern(location.module, names->chain_at(*location.address)) : FrameId();
+    // Beside a line, DWARF has the inlined calls that a trace may lack.
+    if (detail_of(profile_, frame) > detail || detail_of(profile_, frame) == kWithLine) {
       profile_.name_location(id, frame);
       improved[location.module.value] = true;
     } else if (!location.frame) {
-      profile_.name_location(id, intern_chain(profile_, location.module, name_from_address(profile_, location)));
+      profile_.name_location(id, profile_.intern(location.module, name_from_address(profile_, location)));
     }
   }
   for (CodeBlock& block : profile_.code) {

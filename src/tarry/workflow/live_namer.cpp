@@ -79,7 +79,7 @@ void LiveNamer::answer(ModuleId module, std::span<const Question> questions) {
   if (names->is_stale()) return;
   const std::scoped_lock lock(live_.mutex);
   for (size_t index = 0; index < chains.size(); ++index) {
-    live_.profile.name_location(questions[index].first, intern_chain(live_.profile, module, chains[index]));
+    live_.profile.name_location(questions[index].first, live_.profile.intern(module, chains[index]));
   }
 }
 

@@ -1,11 +1,15 @@
 #include <tarry/analysis/callgraph.h>
 #include <tarry/analysis/health.h>
+#include <tarry/analysis/heap.h>
 #include <tarry/analysis/kernel_entries.h>
+#include <tarry/binary/demangle.h>
 #include <tarry/formats/formats.h>
 #include <tarry/symbolize/source_files.h>
 #include <tarry/workflow/open_profile.h>
 
 namespace tarry {
+
+std::string as_reported(std::string_view function) { return demangle(function); }
 
 Result<std::unique_ptr<OpenProfile>> OpenProfile::open(const std::string& path, const OpenOptions& options) {
   return guarded([&] { return std::unique_ptr<OpenProfile>(new OpenProfile(path, options)); });
@@ -16,10 +20,16 @@ OpenProfile::OpenProfile(std::string path, OpenOptions options)
       options_(std::move(options)),
       symbolizer_(profile_, options_.symbols),
       tally_(options_.query.window, options_.query.bucket),
-      format_(or_fail(read_profile(path_, options_.read, profile_, tally_))) {
-  symbolizer_.name_locations();
+      format_(or_fail(read_profile(path_, read_options(), profile_, tally_))) {
+  symbolizer_.name_locations(format_->has_final_names);
   selection_ = select(profile_, tally_, options_.query, findings_);
   check_health(profile_, selection_, findings_);
+}
+
+ReadOptions OpenProfile::read_options() {
+  ReadOptions options = options_.read;
+  options.binaries = &symbolizer_;
+  return options;
 }
 
 Diagnostics OpenProfile::diagnostics() const {
@@ -28,7 +38,7 @@ Diagnostics OpenProfile::diagnostics() const {
   return all;
 }
 
-Result<std::optional<Annotation>> OpenProfile::annotate(std::string_view function, bool with_source) {
+Result<std::optional<Annotation>> OpenProfile::annotate(std::string_view function, bool with_code, bool with_source) {
   return guarded([&]() -> std::optional<Annotation> {
     if (selection_.empty()) return std::nullopt;
     const CallTree& tree = selection_.tree;
@@ -42,7 +52,7 @@ Result<std::optional<Annotation>> OpenProfile::annotate(std::string_view functio
     const DecodedBlocks code = symbolizer_.decode_around(locations_in(profile_, shown_tree, shown));
     Annotation annotation = tarry::annotate(profile_, shown_tree, shown, *row, code, query().inlines);
     annotation.shows_kernel_entries = entries.has_value();
-    check_annotation(annotation, findings_);
+    check_annotation(annotation, with_code, findings_);
     for (auto& entry : annotation.files) {
       if (!with_source) break;
       const std::string path(profile_[entry.first]);
@@ -52,6 +62,44 @@ Result<std::optional<Annotation>> OpenProfile::annotate(std::string_view functio
     }
     return annotation;
   });
+}
+
+Result<std::vector<Selection>> OpenProfile::select_each(const std::vector<size_t>& metrics) {
+  return guarded([&] {
+    std::vector<Selection> selections;
+    for (const size_t metric : metrics) {
+      Query in_metric = query();
+      in_metric.metric = std::to_string(metric);
+      Diagnostics of_other_metrics;  // One of them being empty is a column of zeros, and no error.
+      selections.push_back(select(profile_, tally_, in_metric, of_other_metrics));
+    }
+    return selections;
+  });
+}
+
+Result<MetricTable> OpenProfile::heap(Grouping by, size_t top) {
+  return guarded([&] {
+    const std::vector<size_t> metrics = heap_metrics(profile_);
+    if (metrics.empty() && !selection_.empty()) {
+      findings_.push_back(
+          {"no-heap", Severity::Error, "The profile holds no allocations. `tarry events` lists what it does hold."});
+    }
+    std::vector<Selection> selections = or_fail(select_each(metrics));
+    for (Selection& selection : selections) charge_allocator_callers(profile_, selection.tree);
+    const size_t sorted_by = std::ranges::find(metrics, selection_.metric) - metrics.begin();
+    return tabulate(profile_, selections, by, sorted_by < metrics.size() ? sorted_by : 0, top);
+  });
+}
+
+Slides OpenProfile::slides(size_t top) {
+  Slides slides{list_placed_images(profile_, selection_, query()),
+                symbolizer_.slide_candidates(find_unplaced_addresses(profile_, selection_.tree), top)};
+  if (slides.images.empty() && slides.candidates.empty() && !selection_.empty()) {
+    findings_.push_back({"no-images", Severity::Error,
+                         "The profile does not say where any image was loaded, and no binary fits its addresses. Name "
+                         "the program with --binary to have its possible slides ranked."});
+  }
+  return slides;
 }
 
 }  // namespace tarry

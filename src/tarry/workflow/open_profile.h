@@ -1,7 +1,8 @@
 #pragma once
 
 #include <tarry/analysis/annotate.h>
-#include <tarry/analysis/selection.h>
+#include <tarry/analysis/metric_table.h>
+#include <tarry/analysis/slides.h>
 #include <tarry/formats/format.h>
 #include <tarry/symbolize/symbolizer.h>
 
@@ -14,6 +15,9 @@ struct OpenOptions {
   /// Folders in which source files may be read, besides the working folder.
   std::vector<std::string> source_roots;
 };
+
+/// A function's name as reports have it, if the user gives it mangled.
+std::string as_reported(std::string_view function);
 
 /// A profile that is read, named and narrowed to a query, ready for any report.
 class OpenProfile {
@@ -33,12 +37,19 @@ class OpenProfile {
   /// Those of reading, naming and analysing, in that order.
   Diagnostics diagnostics() const;
 
-  /// Loads the function's code, and its source text if asked. Nothing, with an error among the diagnostics, if it has
+  /// Loads the function's code and source text. Nothing, with an error among the diagnostics, if it has
   /// no samples.
-  Result<std::optional<Annotation>> annotate(std::string_view function, bool with_source);
+  Result<std::optional<Annotation>> annotate(std::string_view function, bool with_code, bool with_source);
+
+  /// The query's selection in each of `metrics`.
+  Result<std::vector<Selection>> select_each(const std::vector<size_t>& metrics);
+  /// Empty, with an error among the diagnostics, if it is not a heap profile.
+  Result<MetricTable> heap(Grouping by, size_t top);
+  Slides slides(size_t top);
 
  private:
   OpenProfile(std::string path, OpenOptions options);
+  ReadOptions read_options();
 
   std::string path_;
   OpenOptions options_;

@@ -19,7 +19,9 @@ class Folder final : public Archive {
     namespace fs = std::filesystem;
     for (const auto& entry : fs::recursive_directory_iterator(root_, fs::directory_options::skip_permission_denied)) {
       // A link could lead out of the folder, to a private file or one that never ends.
-      if (!entry.is_symlink() && entry.is_regular_file()) add_name(entry.path().lexically_relative(root_).string());
+      if (entry.is_symlink() || !entry.is_regular_file()) continue;
+      add_name(entry.path().lexically_relative(root_).string());
+      size_ += entry.file_size();
     }
     sort_names();
   }
@@ -51,7 +53,8 @@ class ZipMember final : public ByteSource {
 
 class Zip final : public Archive {
  public:
-  explicit Zip(const std::string& path) : zip_(zip_open(path.c_str(), ZIP_RDONLY, nullptr), &zip_discard) {
+  Zip(zip_t* zip, const std::string& path, uint64_t size) : zip_(zip, &zip_discard) {
+    size_ = size;
     if (!zip_) fail(path + " is a zip archive that is cut short or damaged: its list of files is missing");
     for (zip_int64_t index = 0; index < zip_get_num_entries(zip_.get(), 0); ++index) {
       const char* name = zip_get_name(zip_.get(), index, 0);
@@ -81,6 +84,16 @@ void Archive::add_name(std::string name) {
 void Archive::sort_names() { std::ranges::sort(names_); }
 
 std::unique_ptr<Archive> open_folder(const std::string& path) { return std::make_unique<Folder>(path); }
-std::unique_ptr<Archive> open_zip(const std::string& path) { return std::make_unique<Zip>(path); }
+
+std::unique_ptr<Archive> open_zip(const std::string& path) {
+  return std::make_unique<Zip>(zip_open(path.c_str(), ZIP_RDONLY, nullptr), path, std::filesystem::file_size(path));
+}
+
+std::unique_ptr<Archive> open_zip(Bytes content, const std::string& name) {
+  zip_source_t* source = zip_source_buffer_create(content.data(), content.size(), 0, nullptr);
+  zip_t* zip = zip_open_from_source(source, ZIP_RDONLY, nullptr);
+  if (zip == nullptr) zip_source_free(source);
+  return std::make_unique<Zip>(zip, name, content.size());
+}
 
 }  // namespace tarry

@@ -13,6 +13,8 @@ class Archive {
 
   /// The relative paths of its files, sorted, without those that macOS adds for its own use.
   const std::vector<std::string>& names() const { return names_; }
+  /// How much room it takes on disk.
+  uint64_t size() const { return size_; }
   /// `name` is one of `names()`. The archive must outlive the stream.
   virtual std::unique_ptr<ByteSource> open(const std::string& name) const = 0;
 
@@ -20,12 +22,16 @@ class Archive {
   void add_name(std::string name);
   void sort_names();
 
+  uint64_t size_ = 0;
+
  private:
   std::vector<std::string> names_;
 };
 
-/// Both throw if there is no such archive, or if it has too many files to be a profile.
+/// They throw if there is no such archive, or if it has too many files to be a profile.
 std::unique_ptr<Archive> open_folder(const std::string& path);
 std::unique_ptr<Archive> open_zip(const std::string& path);
+/// `content` must outlive the archive. `name` is for messages.
+std::unique_ptr<Archive> open_zip(Bytes content, const std::string& name);
 
 }  // namespace tarry

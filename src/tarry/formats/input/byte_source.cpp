@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdio>
 
 #include <tarry/base/error.h>
@@ -33,6 +34,16 @@ Bytes ByteSource::read(std::span<uint8_t> buffer) {
     filled += count;
   }
   return buffer.first(filled);
+}
+
+void ByteSource::read_up_to(uint64_t size, std::vector<uint8_t>& bytes) {
+  while (bytes.size() < size) {
+    const size_t filled = bytes.size();
+    const size_t step = std::min<uint64_t>(size - filled, std::clamp<size_t>(filled, 1U << 12U, 1U << 20U));
+    bytes.resize(filled + step);
+    bytes.resize(filled + read(std::span(bytes).subspan(filled)).size());
+    if (bytes.size() < filled + step) return;
+  }
 }
 
 std::unique_ptr<ByteSource> open_file_source(const std::string& path) { return std::make_unique<FileSource>(path); }

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include <tarry/base/bytes.h>
 
@@ -19,6 +20,8 @@ class ByteSource {
 
   /// Fills `buffer` unless the stream ends first, and returns the part that it filled.
   Bytes read(std::span<uint8_t> buffer);
+  /// Appends to `bytes` until it has `size` of them, or the stream ends.
+  void read_up_to(uint64_t size, std::vector<uint8_t>& bytes);
 };
 
 /// Throws if the file cannot be opened.

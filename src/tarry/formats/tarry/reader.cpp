@@ -122,7 +122,7 @@ class PayloadDecoder {
       case schema::Chunk::Modules:
         return each_row<4>(content, &PayloadDecoder::add_module);
       case schema::Chunk::Functions:
-        return each_row<5>(content, &PayloadDecoder::add_function);
+        return each_row<7>(content, &PayloadDecoder::add_function);
       case schema::Chunk::Frames:
         return each_row<4>(content, &PayloadDecoder::add_frame);
       case schema::Chunk::Locations:
@@ -135,6 +135,8 @@ class PayloadDecoder {
         return each_row<2>(content, &PayloadDecoder::add_process);
       case schema::Chunk::Threads:
         return each_row<4>(content, &PayloadDecoder::add_thread);
+      case schema::Chunk::Mappings:
+        return each_row<6>(content, &PayloadDecoder::add_mapping);
       case schema::Chunk::Samples:
         return add_samples(Columns(content, 6));
       case schema::Chunk::Code:
@@ -157,9 +159,11 @@ class PayloadDecoder {
                                enum_up_to(ModuleKind::Memory, kind)}));
   }
 
-  void add_function(uint64_t name, uint64_t module, uint64_t file, uint64_t line, uint64_t kind) {
-    functions_.add(profile_.intern(Function{strings_[name], modules_[module], strings_[file],
-                                            static_cast<uint32_t>(line), enum_up_to(FunctionKind::Marker, kind)}));
+  void add_function(uint64_t name, uint64_t module, uint64_t file, uint64_t line, uint64_t kind, uint64_t variant,
+                    uint64_t hint) {
+    functions_.add(
+        profile_.intern(Function{strings_[name], modules_[module], strings_[file], static_cast<uint32_t>(line),
+                                 enum_up_to(FunctionKind::Marker, kind), variant, strings_[hint]}));
   }
 
   void add_frame(uint64_t function, uint64_t file, uint64_t line, uint64_t inlined_into) {
@@ -187,6 +191,15 @@ class PayloadDecoder {
   void add_thread(uint64_t id, uint64_t process, uint64_t tid, uint64_t name) {
     if (id == threads_.next()) threads_.add(profile_.threads.add({}));
     if (id != 0) profile_.threads[threads_[id]] = {processes_[process], tid, strings_[name]};
+  }
+
+  void add_mapping(uint64_t process, uint64_t module, uint64_t start, uint64_t has_bias, uint64_t bias,
+                   uint64_t source) {
+    profile_.mappings.add({processes_[process],
+                           modules_[module],
+                           {start},
+                           has_bias != 0 ? std::optional(LoadBias{bias}) : std::nullopt,
+                           enum_up_to(MappingSource::User, source)});
   }
 
   void add_samples(const Columns& columns) {
@@ -255,7 +268,7 @@ class PayloadDecoder {
 };
 
 void read_tarry(Input& input, const ReadOptions& options, Profile& profile, SampleSink& sink) {
-  if (options.run.value_or(1) != 1) fail("it holds only run 1", ErrorKind::Usage);
+  expect_one_placed_run(options);
   ChunkReader chunks(input.stream());
   PayloadDecoder decoder(profile, sink);
   bool has_data = false;
@@ -268,10 +281,7 @@ void read_tarry(Input& input, const ReadOptions& options, Profile& profile, Samp
 
   const std::string kept = format_duration(profile.status.duration);
   if (!chunks.damage().empty()) {
-    profile.report({"damaged-file", Severity::Warning,
-                    fmt::format("The file cannot be read to its end: {}. The report covers the first {}. Copy the file "
-                                "again if the original is whole.",
-                                chunks.damage(), kept)});
+    report_damage(profile, chunks.damage(), "the first " + kept);
   } else if (profile.status.ending.empty()) {
     profile.report({"unfinished", Severity::Warning,
                     fmt::format("The recording has no end: it is still running, the recorder was killed, or the file "
@@ -284,6 +294,7 @@ void read_tarry(Input& input, const ReadOptions& options, Profile& profile, Samp
 
 const Format kTarryFormat{.name = "tarry",
                           .sniff = [](const Input& input) { return starts_like_tarry_file(input.head()); },
-                          .read = read_tarry};
+                          .read = read_tarry,
+                          .has_final_names = true};
 
 }  // namespace tarry

@@ -22,6 +22,7 @@ enum class Chunk : uint32_t {
   Threads,
   Samples,
   Code,
+  Mappings,
 };
 
 enum class Run : uint32_t { Template = 1, Command, System, Started, RequestedRate };

@@ -148,7 +148,8 @@ void TarryEncoder::encode_names(const Profile& profile, Payloads& out) {
   out.add_table(schema::Chunk::Functions, take_new(profile.functions(), functions_),
                 [&](Columns& columns, FunctionId id) {
                   const Function& row = profile[id];
-                  columns.add_row({row.name.value, row.module.value, row.file.value, row.line, number_of(row.kind)});
+                  columns.add_row({row.name.value, row.module.value, row.file.value, row.line, number_of(row.kind),
+                                   row.variant, row.hint.value});
                 });
   out.add_table(schema::Chunk::Frames, take_new(profile.frames(), frames_), [&](Columns& columns, FrameId id) {
     const Frame& row = profile[id];
@@ -179,6 +180,11 @@ void TarryEncoder::encode_stacks(const Profile& profile, Payloads& out) {
 void TarryEncoder::encode_threads(const Profile& profile, Payloads& out) {
   out.add_table(schema::Chunk::Processes, take_new(profile.processes, processes_), [&](Columns& columns, ProcessId id) {
     columns.add_row({profile.processes[id].pid, profile.processes[id].name.value});
+  });
+  out.add_table(schema::Chunk::Mappings, take_new(profile.mappings, mappings_), [&](Columns& columns, Id<Mapping> id) {
+    const Mapping& row = profile.mappings[id];
+    columns.add_row({row.process.value, row.module.value, row.start.value, row.bias ? 1U : 0U,
+                     row.bias.value_or(LoadBias()).value, number_of(row.source)});
   });
   out.add_table(schema::Chunk::Threads, profile.threads.ids(), [&](Columns& columns, ThreadId id) {
     const Thread& row = profile.threads[id];

@@ -110,9 +110,11 @@ class PerfSampler final : public Sampler {
           ledger_.switched_in(cpu, thread_of(origin), origin.time);
         }
         break;
-      case PERF_RECORD_MMAP2:
-        thread_of(origin).process->code.map(modules_.region_for(decode_mapping(record)));
+      case PERF_RECORD_MMAP2: {
+        LiveProcess& process = *thread_of(origin).process;
+        process.code.map(modules_.region_for(decode_mapping(record), process.id));
         break;
+      }
       case PERF_RECORD_COMM:
         handle_name(pending);
         break;

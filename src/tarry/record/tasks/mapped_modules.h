@@ -27,7 +27,7 @@ class MappedModules {
  public:
   explicit MappedModules(LiveProfile& live) : live_(live) {}
 
-  unwind::CodeRegion region_for(const MappingEvent& event);
+  unwind::CodeRegion region_for(const MappingEvent& event, ProcessId process);
 
  private:
   struct Entry {

@@ -47,7 +47,7 @@ bool is_mapped_file(const ObjectFile& file, const MappingEvent& event, const std
 
 }  // namespace
 
-unwind::CodeRegion MappedModules::region_for(const MappingEvent& event) {
+unwind::CodeRegion MappedModules::region_for(const MappingEvent& event, ProcessId process) {
   const bool is_vdso = event.path == kVdso && event.range.start.value > UINT32_MAX;
   if (!is_vdso && (!event.path.starts_with('/') || event.path.starts_with("//"))) {
     const Module generated{.path = live_.profile.intern("[generated code]"), .kind = ModuleKind::Memory};
@@ -61,7 +61,10 @@ unwind::CodeRegion MappedModules::region_for(const MappingEvent& event) {
     entry = vdso ? enter(vdso, ModuleKind::Memory) : open(event, build_id);
   }
   const auto bias = entry.binary ? entry.binary->bias_of_mapping(event.range.start, event.file_offset) : std::nullopt;
-  if (bias) return {event.range, *bias, entry.module.value, entry.frames};
+  if (bias) {
+    live_.profile.mappings.add({process, entry.module, event.range.start, bias});
+    return {event.range, *bias, entry.module.value, entry.frames};
+  }
   // Offsets in the file stand in for addresses. Without a build id, no binary is ever asked to name them.
   const Module unread{.path = live_.profile[entry.module].path};
   return {event.range, bias_between(event.range.start, {event.file_offset}), live_.profile.intern(unread).value};

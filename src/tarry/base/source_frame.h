@@ -6,7 +6,7 @@
 
 namespace tarry {
 
-/// A function and the position in it, as a binary tells them.
+/// A function and the position in it, as a binary or a trace tells them.
 struct SourceFrame {
   std::string function;  ///< Demangled.
   std::string function_file;
@@ -15,6 +15,8 @@ struct SourceFrame {
   uint32_t line = 0;
   /// False if the name is made from an address.
   bool has_symbol = true;
+  /// Tells apart the instances of a generic Rust function, whose legacy names differ only in their hash.
+  uint64_t variant = 0;
 
   bool operator==(const SourceFrame&) const = default;
 };

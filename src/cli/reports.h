@@ -1,0 +1,12 @@
+#pragma once
+
+// The reports that `tarry FILE` chooses among, besides hotspots.
+
+#include <cli/report_command.h>
+
+namespace tarry::cli {
+
+Renderers heap_report(OpenProfile& opened, Grouping by, size_t top);
+Renderers contents_report(const OpenProfile& opened, size_t top);
+
+}  // namespace tarry::cli

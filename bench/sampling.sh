@@ -22,6 +22,7 @@ compare() {
     ./timed tarry.seconds tarry record -f -o p.tarry -- ./timed under_tarry.seconds "$@"
     ./timed plain.seconds "$@"
     ./timed perf.seconds sh -c "$record_and_report_with_perf" sh ./timed under_perf.seconds "$@"
+    ./timed total.seconds perf record -q -N -F 1000 -o timer.data -- ./timed under_timer.seconds "$@"
   done
   local plain slowed_by_tarry slowed_by_perf added_by_tarry added_by_perf
   plain=$(median <plain.seconds)
@@ -35,6 +36,8 @@ compare() {
 
   printf '\n%-42s %10s %10s %8s\n' "$(printf '%s (%.2f s unprofiled)' "$name" "$plain")" tarry perf ratio
   printf '%-42s %9.1f%% %9.1f%%\n' "program slowed by" "$slowed_by_tarry" "$slowed_by_perf"
+  printf '%-42s %10s %9.1f%%\n' "  by the timer alone (perf without stacks)" "" \
+    "$(paired '100 * ($1 / $2 - 1)' under_timer.seconds plain.seconds)"
   printf '%-42s %8.2f s %8.2f s %8.2f\n' "time added, launch to printed report" "$added_by_tarry" "$added_by_perf" \
     "$(calculate "$added_by_tarry / $added_by_perf")"
   printf '%-42s %7d kB %7d kB %8s\n' "file" $((tarry_size / 1000)) $((perf_size / 1000)) "1/$((perf_size / tarry_size))"

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp commands/*.cpp recording/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp commands/*.cpp instruments/*.cpp recording/*.cpp)
 add_executable(tarry_tests ${sources})
 tarry_configure(tarry_tests)
 add_dependencies(tarry_tests tarry)
@@ -12,5 +12,6 @@ target_include_directories(tarry_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(tarry_tests PRIVATE
   TARRY_BUILD_FOLDER="$<TARGET_FILE_DIR:tarry>" TARRY_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(tarry_tests PRIVATE
-  tarry_render tarry_workflow llvm nlohmann_json::nlohmann_json rapidcheck GTest::gmock GTest::gtest_main util)
+  tarry_render tarry_workflow llvm nlohmann_json::nlohmann_json rapidcheck GTest::gmock GTest::gtest_main util
+  ZLIB::ZLIB)
 gtest_discover_tests(tarry_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)

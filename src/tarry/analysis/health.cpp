@@ -147,8 +147,8 @@ class HealthCheck {
     }
     if (share(gaps_.unplaced, total()) > kSubstantial) {
       add("no-slide", Severity::Warning,
-          "{} of the profile is at addresses in no known image, so it has no names. `tarry slide FILE --binary "
-          "PROGRAM` ranks where the program may have been loaded; pass the best to --slide.",
+          "{} of the profile is at addresses in no known image, so it has no names. `tarry slide`, with --binary if "
+          "need be, ranks where the program may have been loaded; pass the best to --slide.",
           format_share(gaps_.unplaced, total()));
     }
     if (share(gaps_.without_lines.total(), total()) > kSubstantial) {

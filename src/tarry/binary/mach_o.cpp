@@ -74,8 +74,7 @@ void add_mach_o_symbols(const llvm::object::ObjectFile& object, SymbolTable& tab
   }
   // Stripping leaves these, and they keep an exported function from claiming the ones after it.
   const uint64_t text_start = mach_o_layout(file).image.value_or(FileRange()).start.value;
-  uint64_t offset = 0;
-  for (const uint64_t step : file.getFunctionStarts()) add_function_at(file, text_start + (offset += step), {}, table);
+  for (const uint64_t offset : file.getFunctionStarts()) add_function_at(file, text_start + offset, {}, table);
   if (file.is64Bit()) add_symbol_stubs(file, table);
 }
 

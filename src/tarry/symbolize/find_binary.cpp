@@ -12,6 +12,7 @@ namespace tarry {
 namespace {
 
 constexpr const char* kSystemDebugFolder = "/usr/lib/debug";
+constexpr size_t kUuidDigits = 32;
 
 Diagnostic mismatch(const ObjectFile& found, std::string_view wanted) {
   return {"binary-mismatch", Severity::Warning,
@@ -66,8 +67,9 @@ std::unique_ptr<NameSource> BinaryFinder::names_of(Profile& profile, ModuleId mo
     std::ranges::copy_if(*files, std::back_inserter(matches), [&](const auto& file) { return file->id() == id; });
   }
   if (matches.empty()) {
-    // An id of another length is another system's file that only shares the path, as /usr/bin/yes may.
-    const auto other_build = std::ranges::find(in_place, id.size(), [](const auto& file) { return file->id().size(); });
+    // A Mac's /usr/bin/yes and this machine's share only their path.
+    const auto other_build = std::ranges::find_if(
+        in_place, [&](const auto& file) { return id.size() != kUuidDigits || file->id().size() == kUuidDigits; });
     if (other_build != in_place.end()) profile.report(mismatch(**other_build, "the profile has " + id));
     return nullptr;
   }

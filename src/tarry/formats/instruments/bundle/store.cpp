@@ -104,9 +104,11 @@ std::optional<uint64_t> Store::declared_rows() const {
 }
 
 bool Store::has_rows() const {
-  // An interrupted recording has rows that its descriptor does not count.
-  return declared_rows() > 0U ||
-         guarded([&] { return !RowStream(files_.open(folder_ + "bulkstore")).next().empty(); }).value_or(false);
+  // An interrupted recording has rows that its descriptor does not count. A table that cannot be read is not empty:
+  // reading it tells the user why.
+  const std::optional<uint64_t> declared = declared_rows();
+  const auto first_row_exists = [&] { return !RowStream(files_.open(folder_ + "bulkstore")).next().empty(); };
+  return declared > 0U || guarded(first_row_exists).value_or(!declared);
 }
 
 std::vector<Store::Field> Store::declared_fields() const {

@@ -230,8 +230,7 @@ Value Values::make_stack(const Element& element, std::span<const Value> children
   for (const Value& child : children) {
     if (child.kind == Value::Numbers) std::ranges::copy(numbers(child), std::back_inserter(scratch_));
   }
-  if (scratch_.empty() && !children.empty() && !element.label.empty())
-    fail("its stacks have a layout that tarry does not know");
+  if (first_of(children, Value::Text) != nullptr) fail("its stacks have a layout that tarry does not know");
   return {Value::Stack, frames_.stack_of_addresses(viewpoint_, scratch_, element.label).value};
 }
 

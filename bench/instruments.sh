@@ -8,10 +8,11 @@ trace=$(realpath -m "${1:-$(dirname "$0")/../../shared/corpus/instruments/bundle
 source "$(dirname "$0")/common.sh"
 rounds=${2:-11}
 
-# A time-profile export of about 100 MB, as xctrace writes them: 8 threads, 20,000 frames, and a new stack of 20 to 40
-# frames in every fourth row.
+# write_export SHARE: a time-profile export of about 100 MB, as xctrace writes them, with 8 threads and 20,000 frames.
+# That share of its rows has a new stack of 20 to 40 frames.
 write_export() {
-  awk 'function define(key, element, rest) {
+  awk -v new_stacks="$1" '
+       function define(key, element, rest) {
          if (key in ids) return "<" element " ref=\"" ids[key] "\"/>"
          ids[key] = ++id
          return "<" element " id=\"" id "\"" rest "</" element ">"
@@ -24,7 +25,7 @@ write_export() {
                                                "addr=\"0x1040%05x\">%s", n / 4, 16 * n + 4, binary))
        }
        function stack(   depth, text) {
-         if (stacks > 0 && rand() > 0.25) return define("s" int(1 + stacks * rand() ^ 3), "backtrace")
+         if (stacks > 0 && rand() > new_stacks) return define("s" int(1 + stacks * rand() ^ 3), "backtrace")
          for (depth = 20 + int(rand() * 20); depth > 0; --depth) {
            text = text frame(depth <= 16 ? depth : int(20000 * rand() ^ 4))
          }
@@ -62,9 +63,11 @@ compare() {
     "$(median <peer.seconds)" "$(paired '$1 / $2' tarry.seconds peer.seconds)" $(($(<memory) / 1000))
 }
 
-write_export >export.xml
 printf '%-34s %-26s %9s %9s %6s %9s\n' input peer tarry peer ratio memory
-compare "XML export, $(grep -c '<row>' export.xml) rows, 100 MB" export.xml xmllint --stream --noout
+for percent in 5 25; do
+  write_export "$percent"e-2 >export.xml
+  compare "100 MB of XML, $percent% new stacks" export.xml xmllint --stream --noout
+done
 if [[ -f $trace ]]; then
   compare "$(basename "$trace")" "$trace" unzip -tq
 else

@@ -1,3 +1,4 @@
+#include <csignal>
 #include <filesystem>
 
 #include <fmt/core.h>
@@ -39,7 +40,10 @@ class RecordCommand final : public Command {
     arguments.option("-t,--template", "NAME", "What to record: time (the default) samples CPU time",
                      [this](const std::string& text) { template_ = kTemplates[parse_choice(text, kTemplates)]; });
     arguments.option("-o,--output", "FILE", "The default is PROGRAM_TEMPLATE_DATE_TIME.tarry",
-                     [this](const std::string& path) { output_ = path; });
+                     [this](const std::string& path) {
+                       if (path == "-") fail("standard output belongs to the program. Name a file.", ErrorKind::Usage);
+                       output_ = path;
+                     });
     arguments.flag("-f,--force", "Replace an existing profile", force_);
     arguments.option("--time-limit", "TIME", "End the program after this long: 500ms, 5s, 1m",
                      [this](const std::string& text) {
@@ -68,11 +72,12 @@ class RecordCommand final : public Command {
     if (options_.command.empty()) fail("name a program: tarry record -- PROGRAM ARGS", ErrorKind::Usage);
     if (output_.empty()) output_ = default_profile_name(options_.command.front(), template_);
     const RecordOutcome outcome = record(console);
+    std::signal(SIGPIPE, SIG_IGN);  // The program's status counts for more than a summary that nobody reads.
     // A device or a pipe cannot be read back.
     if (std::error_code error; std::filesystem::is_regular_file(output_, error)) print_summary(console);
     if (!outcome.store_failure.empty()) {
       fail(outcome.store_failure +
-           ". What was written before that is kept. Free some space, or record elsewhere with -o.");
+           ". Whatever was written before that is kept. Free some space, or record elsewhere with -o.");
     }
     return outcome.exit_status;
   }
@@ -85,7 +90,8 @@ class RecordCommand final : public Command {
   void print_summary(const Console& console) const {
     const std::unique_ptr<OpenProfile> opened = or_fail(OpenProfile::open(output_, {}));
     const Selection& selection = opened->selection();
-    const Hotspots hotspots = find_hotspots(opened->profile(), selection, {.top = kSummaryRows}, opened->findings());
+    const Hotspots hotspots =
+        find_hotspots(opened->profile(), selection, {.top = kSummaryRows, .hides_specks = true}, opened->findings());
     const Terminal terminal = console.error_terminal();
     std::string text = "\n" + render_heading(output_, opened->profile(), selection, terminal);
     for (const std::string& part :

@@ -29,7 +29,7 @@ TEST_F(Inputs, AreRecognisedByContentWhateverTheirWrapping) {
 TEST_F(Inputs, ThatCannotBeReadGetTheCause) {
   succeed(
       ": > empty && sed 's/\\r$//' p.tarry > converted && gzip -c p.tarry | head -c 12 > cut.gz && "
-      "zip -q - p.tarry | head -c 90 > cut.zip && mkdir folder");
+      "zip -q - p.tarry | head -c 90 > cut.zip && mkdir folder && zip -qP secret locked.zip p.tarry");
   std::string later = read("p.tarry");
   later[10] = 2;
   write("later", later);
@@ -38,6 +38,7 @@ TEST_F(Inputs, ThatCannotBeReadGetTheCause) {
   EXPECT_THAT(complaint("converted"), HasSubstr("line ends were converted"));
   EXPECT_THAT(complaint("cut.gz"), HasSubstr("cut short"));
   EXPECT_THAT(complaint("cut.zip"), HasSubstr("cut short"));
+  EXPECT_THAT(complaint("locked.zip"), HasSubstr("password"));
   EXPECT_THAT(complaint("later"), HasSubstr("version 2"));
   EXPECT_THAT(complaint("folder"), HasSubstr("holds no profile"));
   EXPECT_THAT(complaint("split.cpp"), HasSubstr("is not a profile"));

@@ -20,8 +20,13 @@ TEST_F(DeepCopies, OfTimeReadTheSameInEachVersionAndLocale) {
                    "ms\t \t work()"),
             expected);
   EXPECT_EQ(stacks("\xEF\xBB\xBFWeight\tSelf Weight\tSymbol Names\r\n2,00 s  100,0%\t500,00 ms\t   main\r\n"
-                   "1,50 s  \u20070,0%\t1,50 s\t    work()\r\n\r\n"),
+                   "1,50 s  \u20070,0%\t1\u202F500,00\u00A0ms\t    work()\r\n\r\n"),
             expected);
+}
+
+TEST_F(DeepCopies, MayStandAmongNotes) {
+  EXPECT_EQ(stacks("From Monday:\rWeight\tSelf Weight\tSymbol Names\r2.00 s\t2.00 s\tmain\r\rThat is all.\r"),
+            "main 2000000000\n");
 }
 
 TEST_F(DeepCopies, KeepTheWeightOfRowsThatWereNotCopied) {

@@ -112,11 +112,21 @@ TEST_F(MachO, FilesAreFoundThroughEachFlag) {
 TEST_F(MachO, AFileWithAnotherUuidIsNotUsed) {
   save_misses("/Users/someone/hot");
   link("arm64", "other", "-O0");
-  for (const std::string flags : {"--binary other", "--dsym other.dSYM"}) {
+  for (const std::string flags : {"--binary other", "--dsym other.dSYM", "--binary other --slide 0x2F0C000"}) {
     const Report hotspots = report("hotspots x.trace " + flags);
     EXPECT_THAT(hotspots.codes(), Contains("binary-mismatch"));
     EXPECT_THAT(hotspots["rows"].texts("name"), Each(HasSubstr("hot+0x")));
   }
+}
+
+TEST_F(MachO, ABinaryAndItsDsymFindEachOtherUnlessTheDsymIsStale) {
+  save_misses("/Users/someone/hot");
+  succeed("ln -s products/hot link");
+  EXPECT_EQ(misses("--binary link"), kNamed);
+  EXPECT_GT(report("annotate x.trace --function hot --dsym products/hot.dSYM")["instructions"].size(), 5);
+  link("arm64", "other", "-O0");
+  succeed("rm -r products/hot.dSYM && mv other.dSYM products/hot.dSYM");
+  EXPECT_THAT(report("hotspots x.trace --binary link").codes(), Contains("binary-mismatch"));
 }
 
 TEST_F(MachO, StrippedFunctionsAreGroupedByTheirStarts) {
@@ -132,6 +142,7 @@ TEST_F(MachO, WithoutASlideNoneIsAssumedAndCandidatesAreRanked) {
   EXPECT_THAT(report("slide x.trace", 3).codes(), Contains("no-images"));
   EXPECT_EQ(report("slide x.trace --binary products/hot")["candidates"][0]["slide"].number(), kSlide);
   EXPECT_EQ(misses(fmt::format("--binary products/hot --slide {:#x}", kSlide)), kNamed);
+  EXPECT_THAT(report("hotspots x.trace --binary products/hot --slide 0x2F0C000").codes(), Contains("unchecked-binary"));
 }
 
 TEST_F(MachO, AGuidedExportPutsEachEventOnItsExactAddress) {

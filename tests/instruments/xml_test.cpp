@@ -74,6 +74,7 @@ TEST_F(XmlExports, BareAddressesAreExactOrOneTooHigh) {
     const Report rows = report("hotspots x.xml --by address")["rows"];
     EXPECT_EQ(rows[0]["address"].number(), 4096);
     EXPECT_EQ(rows[0]["hint"].text(), "read");
+    EXPECT_EQ(report("callgraph x.xml --function read")["callers"].size(), 1);
     EXPECT_EQ(rows[1]["address"].number() / 4, 8192 / 4);
   }
 }
@@ -163,6 +164,9 @@ TEST_F(XmlExports, AsPeopleSaveThemGiveTheSameAnswerOrTheCause) {
   write("x.xml", clean.substr(0, clean.rfind("<weight ref")));
   EXPECT_EQ(stacks(), "main;main;less<a & b> 1000\n");
   EXPECT_THAT(complaint(0), HasSubstr("cut short"));
+  write("x.xml", std::string(clean).replace(clean.rfind("ref=\"9"), 6, "ref=\"77"));
+  EXPECT_EQ(stacks(), "main;main;less<a & b> 1000\n");
+  EXPECT_THAT(complaint(0), HasSubstr("the 1 row before"));
 }
 
 TEST_F(XmlExports, WhatCannotBeReadIsNamed) {

@@ -125,6 +125,15 @@ TEST_F(Endings, AFullDiskKeepsWhatWasWrittenAndLetsTheProgramFinish) {
   EXPECT_GT(report("hotspots").total_share("respond"), 50);
 }
 
+TEST_F(Endings, AProgramThatDeletesTheProfileDoesNotLoseIt) {
+  record("sh -c 'rm p.tarry; exec ./server 1'", "--time-limit 500ms");
+  expect_named_profile("stopped at the time limit");
+}
+
+TEST_F(Endings, AClosedStandardErrorDoesNotHideTheStatus) {
+  EXPECT_EQ(run("tarry record -o p.tarry -- sh -c 'sleep 0.2; exit 7' 2>&1 | true; exit ${PIPESTATUS[0]}").status, 7);
+}
+
 TEST_F(Endings, DelayLeavesOutTheStart) {
   build("split");
   record("sh -c './split 5; exec ./server 1'", "--delay 500 --time-limit 500ms");

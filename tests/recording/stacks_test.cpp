@@ -87,6 +87,13 @@ TEST_F(Stacks, PassThroughAwkwardFrames) {
   }
 }
 
+TEST_F(Stacks, OfACoroutineStartAtItsEntry) {
+  build("frames");
+  record("./frames coroutine");
+  EXPECT_GT(folded().share({";coroutine;work"}), 95);
+  EXPECT_THAT(report("hotspots").codes(), Not(Contains("truncated-stacks")));
+}
+
 TEST_F(Stacks, WithoutUnwindTablesFollowFramePointersOrSayWhyNot) {
   const std::string no_tables = "-g0 -fno-asynchronous-unwind-tables -fno-exceptions";
   build("split", no_tables + " -fno-omit-frame-pointer");

@@ -35,6 +35,8 @@ TEST_F(Start, OnlyForceReplacesAndOnlyAProfile) {
   const std::string source = read("split.cpp");
   EXPECT_THAT(run("tarry record -f -o split.cpp -- true").errors, HasSubstr("is not a profile or report"));
   EXPECT_EQ(read("split.cpp"), source);
+  write("work/x.trace/form.template", "");
+  EXPECT_EQ(run("zip -qr backup.zip work split.cpp && tarry record -f -o backup.zip -- true").status, 125);
 }
 
 TEST_F(Start, AProgramThatCannotStartLeavesNoFile) {
@@ -75,10 +77,16 @@ TEST_F(Start, AProgramThatOnlyWaitsGetsTheReason) {
   EXPECT_THAT(hotspots.codes(), Contains(::testing::AnyOf("no-samples", "empty-window")));
 }
 
+TEST_F(Start, AProgramThatEndsDuringTheDelayGetsTheReason) {
+  EXPECT_THAT(record("true", "--delay 1m"), HasSubstr("before the --delay"));
+}
+
 TEST_F(Start, ARateBeyondTheKernelsLimitIsReported) {
   build("split");
   record("./split 5", "--rate 1000000");
   EXPECT_THAT(report("hotspots").codes(), Contains("low-rate"));
+  const Report contents = report("toc");
+  EXPECT_GT(contents["total"].number(), contents["cpu_time"].number() * 9 / 10);
 }
 
 TEST_F(Start, ARefusalOfPerfEventsIsExplained) {

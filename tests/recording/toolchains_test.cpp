@@ -1,5 +1,7 @@
 // The same program gives the same answer, however it is built.
 
+#include <algorithm>
+
 #include <tests/support/scratch_test.h>
 
 namespace tarry::testing {
@@ -94,6 +96,18 @@ TEST_F(Binaries, StrippedCodeIsGroupedByFunctionAndNamedLaterByBuildId) {
               Contains("burn"));
 }
 
+TEST_F(Binaries, TheLambdasOfOneFunctionStayApart) {
+  for (const std::string compiler : {"g++", "clang++-19"}) {
+    succeed(compiler + " -O2 -g lambdas.cpp -o lambdas");
+    record("./lambdas");
+    const Report lambdas = report("hotspots --filter 'operator()'");
+    std::vector<uint64_t> tenths;
+    for (const uint64_t total : lambdas["rows"].numbers("total"))
+      tenths.push_back((total * 20 / lambdas["total"].number() + 1) / 2);
+    EXPECT_THAT(tenths, ::testing::IsSupersetOf({1, 2, 3, 4})) << compiler;
+  }
+}
+
 TEST_F(Binaries, MissingDebugInformationIsExplained) {
   build("split", "-g0");
   record("./split 40");
@@ -134,10 +148,15 @@ TEST_F(Binaries, AProgramReplacedDuringTheRunKeepsItsOwnNames) {
   }
 }
 
-TEST_F(Binaries, AProgramTruncatedAfterItRanDoesNoHarm) {
+TEST_F(Binaries, AProgramWrittenOverAfterItRanKeepsItsNamesOrSaysWhyNot) {
   build("split");
   record("sh -c 'for i in 1 2 3; do cp split app; ./app 10; : > app; done'");
-  EXPECT_GT(report("hotspots").total_share("main"), 50);
+  EXPECT_GT(folded().share({";main;half"}), 35);
+
+  succeed("truncate -s 20M split");  // Too large to be copied.
+  record("sh -c 'sleep 0.7; cp split app; ./app 10; : > app'");
+  EXPECT_TRUE(folded().share({";main;half"}) > 20 ||
+              std::ranges::count(report("hotspots").codes(), "binary-overwritten") > 0);
 }
 
 }  // namespace

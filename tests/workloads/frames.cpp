@@ -3,7 +3,9 @@
 //   realigned  its stack is realigned and grows at run time
 //   huge       it is larger than the kernel's copy of the stack
 //   by_rbx     its frame is found through a register other than the stack or frame pointer (x86-64)
+// With the mode `coroutine`, it is in coroutine > work, on a stack that makecontext set up.
 #include <alloca.h>
+#include <ucontext.h>
 
 #include <string_view>
 
@@ -31,6 +33,22 @@ KEEP void huge(long units) {
   asm volatile("" : : "r"(buffer) : "memory");
   work(units);
   NO_TAIL_CALL();
+}
+
+KEEP void coroutine() {
+  work(1000);
+  NO_TAIL_CALL();
+}
+
+KEEP void run_coroutine() {
+  static char stack[1 << 16];
+  ucontext_t caller;
+  ucontext_t callee;
+  getcontext(&callee);
+  callee.uc_stack = {stack, 0, sizeof stack};
+  callee.uc_link = &caller;
+  makecontext(&callee, coroutine, 0);
+  swapcontext(&caller, &callee);
 }
 
 #if defined(__x86_64__)
@@ -62,6 +80,7 @@ int main(int argc, char** argv) {
   const std::string_view mode = argc > 1 ? argv[1] : "";
   const long units = arg(argc, argv, 2, 1000);
   if (mode == "realigned") realigned(units);
+  if (mode == "coroutine") run_coroutine();
   if (mode == "huge") huge(units);
 #if defined(__x86_64__)
   if (mode == "by_rbx") by_rbx(units);

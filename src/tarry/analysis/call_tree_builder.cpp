@@ -19,6 +19,7 @@ CallTreeBuilder::CallTreeBuilder(const Profile& profile, const Query& query, con
       collapsed_functions_(profile.functions().end_id()),
       collapsed_modules_(profile.modules().end_id()) {
   placements_[0].is_known = true;
+  tree_.nodes.reserve(profile.stacks().end_id());
   for (const ModuleId module : profile.modules().ids()) {
     const std::string_view name = profile.module_name(module);
     collapsed_modules_[module.value] =

@@ -38,8 +38,9 @@ std::vector<FunctionId> closest_matches(const Profile& profile, const std::vecto
   std::vector<FunctionId> matches;
   for (const auto& test : tests) {
     if (!matches.empty()) break;
-    std::ranges::copy_if(candidates, std::back_inserter(matches),
-                         [&](FunctionId id) { return test(profile[profile[id].name]); });
+    std::ranges::copy_if(candidates, std::back_inserter(matches), [&](FunctionId id) {
+      return test(profile[profile[id].name]) || (profile[id].hint && test(profile[profile[id].hint]));
+    });
   }
   return matches;
 }

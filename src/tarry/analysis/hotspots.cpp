@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include <tarry/analysis/hotspots.h>
@@ -5,6 +7,8 @@
 
 namespace tarry {
 namespace {
+
+constexpr uint64_t kSpeckFactor = 50;
 
 /// Code without a line or a file is grouped by what it does have.
 uint64_t key_of(const Profile& profile, const CallNode& node, Grouping by) {
@@ -79,14 +83,23 @@ Hotspots find_hotspots(const Profile& profile, const Selection& selection, const
   if (!options.filter.empty() && !rows.empty()) {
     const size_t unfiltered = rows.size();
     const std::string wanted = lower_case(options.filter);
-    std::erase_if(rows, [&](const Row& row) { return !contains(lower_case(row.name), wanted); });
+    std::erase_if(rows, [&](const Row& row) {
+      return !contains(lower_case(row.name), wanted) && !contains(lower_case(row.hint), wanted);
+    });
     if (rows.empty()) {
       diagnostics.push_back({"empty-filter", Severity::Error,
                              fmt::format("None of the {} has {} in its name. Change or drop --filter.",
                                          format_count(unfiltered, "row"), shell_quote(options.filter))});
     }
   }
-  return {options.by, rank(std::move(rows), RankBy::Self, options.top)};
+  size_t specks = 0;
+  if (options.hides_specks && rows.size() > options.top) {
+    const uint64_t heaviest = std::ranges::max(rows, {}, [](const Row& row) { return row.self.value; }).self.value;
+    specks = std::erase_if(rows, [&](const Row& row) { return row.total.value < heaviest / kSpeckFactor; });
+  }
+  Hotspots hotspots{options.by, rank(std::move(rows), RankBy::Self, options.top)};
+  hotspots.ranking.omitted += specks;
+  return hotspots;
 }
 
 }  // namespace tarry

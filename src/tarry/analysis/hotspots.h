@@ -22,6 +22,8 @@ struct HotspotsOptions {
   /// Keeps the rows whose name holds this text, in any case. Shares stay those of the whole.
   std::string filter;
   size_t top = 25;
+  /// Leaves out rows that are tiny beside the heaviest, which would crowd out its callers.
+  bool hides_specks = false;
 };
 
 struct Hotspots {

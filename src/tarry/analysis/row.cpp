@@ -39,7 +39,10 @@ std::vector<Row> function_rows(const Profile& profile, const CallTree& tree) {
   for (const NodeGroup& group : roll_up(tree, function_of)) {
     const Frame& frame = profile[tree.nodes[group.example].frame];
     Row& row = rows.emplace_back(function_row(profile, frame.function, group));
-    if (row.file.empty()) row.file = profile[frame.file];  // Line tables alone do not say where it is defined.
+    if (row.line == 0) {  // Where it is defined is unknown, so its hottest line stands in.
+      row.file = profile[frame.file];
+      row.line = frame.line;
+    }
   }
   return rows;
 }

@@ -40,11 +40,15 @@ std::string why_no_samples(const Profile& profile) {
   if (!profile.outline.why_empty.empty()) return profile.outline.why_empty;
   const RunStatus& status = profile.status;
   if (profile.run.requested_rate == 0 || status.duration == 0) return "The profile holds no samples.";
+  if (status.duration <= profile.run.delay) {
+    return fmt::format("The profile holds no samples: it ended after {}, before the --delay of {} was over.",
+                       format_duration(status.duration), format_duration(profile.run.delay));
+  }
   const std::string facts = fmt::format(
       "The profile holds no samples: the program used {} of CPU time in {}, and a sample is taken every {}.",
-      format_duration(status.cpu_time), format_duration(status.duration),
+      format_duration(status.cpu_time), format_duration(status.duration - profile.run.delay),
       format_duration(kSecond / profile.run.requested_rate));
-  if (status.duration > 10 * status.cpu_time + 50 * kMillisecond) {
+  if (status.duration - profile.run.delay > 10 * status.cpu_time + 50 * kMillisecond) {
     return facts + " It was waiting, which takes no CPU time. Give it work to do while it is recorded.";
   }
   return facts + " Give it more work, run it in a loop, or raise --rate.";

@@ -58,19 +58,22 @@ struct FileStamp {
 /// A regular file, mapped read-only. It stays readable after it is deleted or replaced by a rename.
 class MappedFile {
  public:
-  /// Throws unless `path` is a regular file. Never waits, even for a FIFO.
-  explicit MappedFile(const std::string& path);
+  /// Throws unless `path` is a regular file. Never waits, even for a FIFO. A file of at most `copy_limit` bytes is
+  /// copied into memory, where writes to it do not reach.
+  explicit MappedFile(const std::string& path, uint64_t copy_limit = 0);
 
   Bytes bytes() const { return map_.bytes(); }
   const FileStamp& stamp() const { return stamp_; }
 
-  /// Whether someone has written to the file since. Its bytes are then another file's, and reading them may fault.
-  bool overwritten() const;
+  bool is_copy() const { return is_copy_; }
+  /// Whether someone has written to the file since. Unless they are a copy, `bytes()` are then another file's.
+  bool changed() const;
 
  private:
   Descriptor descriptor_;
   FileStamp stamp_;
   MemoryMap map_;
+  bool is_copy_ = false;
 };
 
 /// From now on, a page that a mapped file has lost by being truncated reads as zeros and does not end the process. This

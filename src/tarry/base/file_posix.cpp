@@ -30,18 +30,23 @@ MemoryMap::~MemoryMap() {
   if (!bytes_.empty()) munmap(bytes_.data(), bytes_.size());
 }
 
-MappedFile::MappedFile(const std::string& path) : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+MappedFile::MappedFile(const std::string& path, uint64_t copy_limit)
+    : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
   if (!descriptor_) fail_with_errno("cannot open " + path);
   const std::optional<FileStamp> stamp = stamp_of_regular_file(descriptor_);
   if (!stamp) fail(path + " is not a regular file");
   stamp_ = *stamp;
   if (stamp_.size == 0) return;
-  void* start = mmap(nullptr, stamp_.size, PROT_READ, MAP_PRIVATE, descriptor_.get(), 0);
+  is_copy_ = stamp_.size <= copy_limit;
+  void* start = is_copy_ ? mmap(nullptr, stamp_.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                         : mmap(nullptr, stamp_.size, PROT_READ, MAP_PRIVATE, descriptor_.get(), 0);
   if (start == MAP_FAILED) fail_with_errno("cannot read " + path);
   map_ = MemoryMap(start, stamp_.size);
+  if (is_copy_ && pread(descriptor_.get(), start, stamp_.size, 0) != static_cast<ssize_t>(stamp_.size))
+    fail(path + " changed as it was read");
 }
 
-bool MappedFile::overwritten() const { return stamp_of_regular_file(descriptor_) != stamp_; }
+bool MappedFile::changed() const { return stamp_of_regular_file(descriptor_) != stamp_; }
 
 void survive_truncated_files() {
   struct sigaction action{};

@@ -24,6 +24,8 @@ class OutputFile {
 
   /// Gives the file its name for good. It stays open for writing.
   void keep();
+  /// Writes the file again if someone has deleted it meanwhile. Throws on failure.
+  void restore();
 
  private:
   std::string path_;

@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -23,7 +24,7 @@ OutputFile::OutputFile(std::string path, bool replace) : path_(std::move(path)) 
     descriptor_ = Descriptor(mkostemp(provisional_path_.data(), O_CLOEXEC));
   } else {
     provisional_path_ = path_;
-    descriptor_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
+    descriptor_ = Descriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
     if (!descriptor_ && errno == EEXIST) fail(path_ + " exists. Choose another name with -o, or replace it with -f.");
   }
   if (!descriptor_) fail_with_errno("cannot write " + path_);
@@ -47,6 +48,18 @@ void OutputFile::keep() {
     fail_with_errno("cannot replace " + path_);
   }
   provisional_path_.clear();
+}
+
+void OutputFile::restore() {
+  if (struct stat status{}; fstat(descriptor_.get(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_nlink > 0)
+    return;
+  OutputFile again(path_, false);
+  std::array<char, 1U << 16U> buffer{};
+  for (off_t offset = 0, count = 0; (count = pread(descriptor_.get(), buffer.data(), buffer.size(), offset)) > 0;
+       offset += count) {
+    again.write({buffer.data(), static_cast<size_t>(count)});
+  }
+  again.keep();
 }
 
 }  // namespace tarry

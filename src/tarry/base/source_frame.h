@@ -15,7 +15,7 @@ struct SourceFrame {
   uint32_t line = 0;
   /// False if the name is made from an address.
   bool has_symbol = true;
-  /// Tells apart the instances of a generic Rust function, whose legacy names differ only in their hash.
+  /// Tells apart functions whose names do not: GCC's lambdas, and the instances of a generic Rust function.
   uint64_t variant = 0;
 
   bool operator==(const SourceFrame&) const = default;

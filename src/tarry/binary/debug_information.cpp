@@ -5,6 +5,7 @@
 #include <llvm/DebugInfo/DWARF/DWARFCompileUnit.h>
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
 
+#include <tarry/base/text.h>
 #include <tarry/binary/debug_information.h>
 #include <tarry/binary/demangle.h>
 #include <tarry/binary/llvm_support.h>
@@ -49,6 +50,22 @@ std::string qualified_name(DWARFDie die) {
   return name;
 }
 
+SourceFrame frame_of_scopes(const DWARFDie& die) {
+  SourceFrame frame{qualified_name(die)};
+  // The lambdas of one function, and the templates made for them, all have the same name.
+  if (contains(frame.function, "lambda")) frame.variant = declaration_of(die).getOffset();
+  return frame;
+}
+
+/// A legacy Rust name has only a hash for the types of a generic function. DWARF spells them out.
+SourceFrame frame_of_linkage_name(std::string_view linkage_name, const DWARFDie& die) {
+  SourceFrame frame = frame_named(linkage_name);
+  const std::string_view own_name = die.getShortName() != nullptr ? die.getShortName() : "";
+  if (frame.variant != 0 && own_name.ends_with('>'))
+    frame.function += own_name.substr(std::min(own_name.find('<'), own_name.size()));
+  return frame;
+}
+
 /// Linkers leave the DWARF of discarded functions at address zero, where a long one overlaps real code.
 bool was_discarded(const DWARFDie& function) {
   const auto start = dwarf::toAddress(function.find(dwarf::DW_AT_low_pc));
@@ -75,7 +92,9 @@ struct DebugInformation::State {
     if (is_new) {
       const char* linkage_name = die.getLinkageName();
       function.has_mangled_name = linkage_name != nullptr && is_mangled(linkage_name);
-      function.frame = function.has_mangled_name ? frame_named(linkage_name) : SourceFrame{qualified_name(die)};
+      if (function.has_mangled_name) function.frame = frame_of_linkage_name(linkage_name, die);
+      function.has_mangled_name &= !is_mangled(function.frame.function);
+      if (!function.has_mangled_name) function.frame = frame_of_scopes(die);
       function.frame.function_file = defining_file(die);
       function.frame.function_line = static_cast<uint32_t>(die.getDeclLine());
     }
@@ -121,7 +140,10 @@ struct DebugInformation::State {
     SourceFrame frame = function.frame;
     if (symbol == nullptr || function.has_mangled_name) return frame;
     const bool has_inlined_copies = is_mangled(symbol->name) && die.find(dwarf::DW_AT_abstract_origin);
-    if (frame.function.empty() || !has_inlined_copies) symbol->name_frame(frame);
+    SourceFrame by_symbol = frame;
+    symbol->name_frame(by_symbol);
+    // The demangler gives up on a few names, such as those of generic lambdas.
+    if (frame.function.empty() || (!has_inlined_copies && !is_mangled(by_symbol.function))) return by_symbol;
     return frame;
   }
 };

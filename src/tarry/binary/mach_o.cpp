@@ -33,9 +33,8 @@ ObjectLayout mach_o_layout(const llvm::object::ObjectFile& object) {
 }
 
 std::string_view name_without_prefix(const llvm::object::SymbolRef& symbol) {
-  llvm::StringRef name = value_of(symbol.getName()).value_or("");
-  name.consume_front("_");
-  return name;
+  const llvm::StringRef name = value_of(symbol.getName()).value_or("");
+  return std::string_view(name.data(), name.size()).substr(name.starts_with("_") ? 1 : 0);
 }
 
 /// Symbols have no sizes, so each reaches to the end of its section until the table is sorted.

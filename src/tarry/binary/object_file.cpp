@@ -54,9 +54,9 @@ const ObjectFormat& format_of(const llvm::object::ObjectFile& object) {
                    object.getFileFormatName().str()));
 }
 
-Result<ObjectFile::Shared> ObjectFile::open(const std::string& path, const std::string& name) {
+Result<ObjectFile::Shared> ObjectFile::open(const std::string& path, const std::string& name, uint64_t copy_limit) {
   return guarded([&]() -> Shared {
-    const auto file = std::make_shared<const MappedFile>(path);
+    const auto file = std::make_shared<const MappedFile>(path, copy_limit);
     return std::make_shared<ObjectFile>(name.empty() ? path : name, file, file->bytes());
   });
 }
@@ -64,9 +64,12 @@ Result<ObjectFile::Shared> ObjectFile::open(const std::string& path, const std::
 Result<std::vector<ObjectFile::Shared>> ObjectFile::open_all(const std::string& path) {
   return guarded([&] {
     std::vector<Shared> objects;
-    std::error_code not_a_dsym;
-    for (const auto& entry : std::filesystem::directory_iterator(path + "/Contents/Resources/DWARF", not_a_dsym)) {
-      if (!entry.path().filename().string().starts_with('.')) add_slices(entry.path().string(), objects);
+    for (const char* folder : {"/Contents/Resources/DWARF", "/Contents/MacOS"}) {
+      std::error_code absent;
+      for (const auto& entry : std::filesystem::directory_iterator(path + folder, absent)) {
+        std::ignore =
+            guarded([&] { add_slices(entry.path().string(), objects); });  // Such folders hold other files too.
+      }
     }
     if (objects.empty()) add_slices(path, objects);
     return objects;

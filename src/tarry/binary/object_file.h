@@ -52,9 +52,9 @@ class ObjectFile {
  public:
   using Shared = std::shared_ptr<const ObjectFile>;
 
-  /// `name` is where the file normally is, if `path` is another way to reach it.
-  static Result<Shared> open(const std::string& path, const std::string& name = {});
-  /// Every architecture of a universal file, or every file of a dSYM bundle, or else just the one.
+  /// `name` is where the file normally is, if `path` is another way to reach it. See `MappedFile` for `copy_limit`.
+  static Result<Shared> open(const std::string& path, const std::string& name = {}, uint64_t copy_limit = 0);
+  /// Every architecture of a universal file, or every file of a dSYM or an application, or else just the one.
   static Result<std::vector<Shared>> open_all(const std::string& path);
   /// `image` must outlive the result.
   static Result<Shared> from_memory(Bytes image, const std::string& name);
@@ -68,8 +68,8 @@ class ObjectFile {
   Architecture architecture() const;
   /// Null for an image in memory.
   const MappedFile* file() const { return file_.get(); }
-  /// See `MappedFile::overwritten`.
-  bool overwritten() const { return file_ && file_->overwritten(); }
+  /// Whether its bytes have become another file's.
+  bool overwritten() const { return file_ && !file_->is_copy() && file_->changed(); }
 
   /// The bytes from `address` to the end of its segment.
   Bytes bytes_from(FileAddress address) const;

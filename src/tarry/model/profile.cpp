@@ -71,7 +71,13 @@ StringId Profile::intern(std::string_view text) {
 ModuleId Profile::intern(const Module& module) { return indexes_->modules.intern(modules_, module); }
 FunctionId Profile::intern(const Function& function) { return indexes_->functions.intern(functions_, function); }
 FrameId Profile::intern(const Frame& frame) { return indexes_->frames.intern(frames_, frame); }
-StackId Profile::intern(const Stack& stack) { return indexes_->stacks.intern(stacks_, stack); }
+
+StackId Profile::intern(const Stack& stack) {
+  // Most nodes are added right after their caller. They are found there, and stay out of the index.
+  const StackId after_caller{stack.caller.value + 1};
+  if (after_caller.value == stacks_.end_id()) return stacks_.add(stack);
+  return stacks_[after_caller] == stack ? after_caller : indexes_->stacks.intern(stacks_, stack);
+}
 
 LocationId Profile::location_at(ModuleId module, FileAddress address) {
   return indexes_->locations.intern(locations_, {module, address, {}});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include <tarry/model/table.h>
@@ -7,7 +8,7 @@
 namespace tarry {
 
 /// Finds the rows of a table by their content. It holds only ids, which takes a quarter of the memory of a map that
-/// repeats each row as its key; stacks are most of a long recording's memory.
+/// repeats each row as its key.
 ///
 /// `Key` has `hash(row)` and `equal(row, row)`.
 template <class Row, class Key>
@@ -38,10 +39,9 @@ class RowIndex {
   }
 
   void grow(const Table<Row>& table) {
-    const size_t size = 2 * slots_.size();
-    slots_ = std::vector<Id<Row>>();  // Freed first: the table has all that is needed.
-    slots_.resize(size);
-    for (const Id<Row> id : table.ids()) slot_for(table, table[id]) = id;
+    for (const Id<Row> id : std::exchange(slots_, std::vector<Id<Row>>(2 * slots_.size()))) {
+      if (id) slot_for(table, table[id]) = id;
+    }
   }
 
   std::vector<Id<Row>> slots_ = std::vector<Id<Row>>(16);

@@ -35,6 +35,7 @@ struct Run {
   std::string system;
   Nanoseconds started = 0;  ///< Since the Unix epoch. Sample times count from here.
   uint32_t requested_rate = 0;
+  Nanoseconds delay = 0;  ///< How much of the start was left out.
 };
 
 /// How the recording went, as of the last data read. Zero means unknown.

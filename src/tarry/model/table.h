@@ -23,6 +23,8 @@ class Table {
     return {static_cast<uint32_t>(rows_.size() - 1)};
   }
 
+  void reserve(size_t rows) { rows_.reserve(rows); }
+
   const Row& operator[](Id<Row> id) const { return rows_[id.value]; }
   Row& operator[](Id<Row> id) { return rows_[id.value]; }
 

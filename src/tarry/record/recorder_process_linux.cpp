@@ -51,7 +51,7 @@ class Recording {
 
   RecordOutcome run(const StoreFactory& make_store) {
     detach_from_program();
-    live_.profile.run = {"time", options_.command, system_name(), unix_now(), options_.rate};
+    live_.profile.run = {"time", options_.command, system_name(), unix_now(), options_.rate, options_.delay};
     sampler_ = make_perf_sampler(program_.pid(), options_.rate, live_);
     store_ = make_store(live_);
 

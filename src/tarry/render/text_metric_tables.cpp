@@ -36,6 +36,7 @@ std::string render_metric_table(const MetricTable& table, const std::vector<Rati
   TextTable text(std::move(columns));
   const auto add_row = [&](const std::vector<uint64_t>& values, Style style, const std::vector<TextTable::Cell>& rest) {
     std::vector<TextTable::Cell> cells;
+    cells.reserve(values.size() + ratios.size() + rest.size());
     for (size_t index = 0; index < values.size(); ++index) {
       cells.push_back({format_amount(values[index], table.metrics[index]), values[index] == 0 ? Style::Faint : style});
     }

@@ -6,6 +6,14 @@
 #include <tarry/render/text_table.h>
 
 namespace tarry {
+namespace {
+
+/// The slices of a universal file share its name.
+std::string_view architecture_of(const Module& module) {
+  return module.architecture == Architecture::Other ? "" : name_of(module.architecture);
+}
+
+}  // namespace
 
 std::string render_slides(const Profile& profile, const Slides& slides, size_t top, const Terminal& terminal) {
   TextTable images({{"slide", TextTable::Number},
@@ -32,12 +40,15 @@ std::string render_slides(const Profile& profile, const Slides& slides, size_t t
   TextTable candidates({{"candidate", TextTable::Number},
                         {"addresses that fit", TextTable::Number},
                         {"image", TextTable::Name},
-                        {"hottest function", TextTable::Name}});
+                        {"hottest function", TextTable::Name},
+                        {"id", TextTable::Secondary}});
   for (const SlideCandidate& candidate : slides.candidates) {
-    candidates.add({{fmt::format("{:#x}", candidate.slide.value)},
-                    {fmt::format("{} of {}", format_count(candidate.explained), format_count(candidate.inside))},
-                    {std::string(profile.module_name(candidate.module))},
-                    {candidate.hottest}});
+    candidates.add(
+        {{fmt::format("{:#x}", candidate.slide.value)},
+         {fmt::format("{} of {}", format_count(candidate.explained), format_count(candidate.inside))},
+         {fmt::format("{} {}", profile.module_name(candidate.module), architecture_of(profile[candidate.module]))},
+         {candidate.hottest},
+         {std::string(profile[profile[candidate.module].build_id]), Style::Faint}});
   }
   if (!text.empty()) text += "\n";
   return text + terminal.line("The trace does not say where these were loaded. The likeliest come first.") +

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include <fmt/chrono.h>
 
@@ -113,7 +114,9 @@ std::string render_heading(std::string_view path, const Profile& profile, const 
   if (!selection.empty()) {
     facts = fmt::format("{}: {} in {}", tree.metric.name, format_amount(tree.total().value, tree.metric),
                         format_count(tree.total().samples, profile.outline.sample_noun));
-    if (profile.threads.end_id() > 1) facts += ", " + format_count(selection.threads.size(), "thread");
+    std::set<uint64_t> threads;  // One that calls exec has a row for each program.
+    for (const auto& entry : selection.threads) threads.insert(profile.threads[entry.first].tid);
+    if (profile.threads.end_id() > 1) facts += ", " + format_count(threads.size(), "thread");
   }
   const RunStatus& status = profile.status;
   if (!status.ending.empty()) facts += fmt::format("; {} after {}", status.ending, format_duration(status.duration));

@@ -24,13 +24,15 @@ std::vector<size_t> TextTable::fit_widths(size_t available) const {
       if (width > 0) widths[index] = std::max({widths[index], width, display_width(columns_[index].header)});
     }
   }
+  const std::vector<size_t> wanted = widths;
   const auto excess = [&] {
     size_t used = 0;
     for (const size_t width : widths) used += width == 0 ? 0 : width + kGap;
     return used - std::min(used, available + kGap);
   };
   // From mild to drastic, and from the right.
-  constexpr std::pair<bool, size_t> kLimits[] = {{false, 80}, {true, 28}, {false, 44}, {true, 0}, {false, 12}};
+  constexpr std::pair<bool, size_t> kLimits[] = {{false, 80}, {true, 28}, {false, 44},
+                                                 {true, 17},  {true, 0},  {false, 12}};
   for (const auto& [for_secondary, limit] : kLimits) {
     for (size_t index = columns_.size(); index-- > 0;) {
       const Kind kind = columns_[index].kind;
@@ -38,6 +40,12 @@ std::vector<size_t> TextTable::fit_widths(size_t available) const {
       if (!applies || widths[index] <= limit || excess() == 0) continue;
       widths[index] = limit == 0 ? 0 : std::max(limit, widths[index] - std::min(widths[index], excess()));
     }
+  }
+  // Dropping a column may have freed more than was needed.
+  for (size_t index = 0; index < columns_.size() && excess() == 0; ++index) {
+    if (widths[index] == 0) continue;
+    widths[index] = wanted[index];
+    widths[index] -= excess();
   }
   return widths;
 }

@@ -26,6 +26,13 @@ std::vector<ObjectFile::Shared> objects_at(const std::string& path) {
   return ObjectFile::open_all(path).value_or(std::vector<ObjectFile::Shared>());
 }
 
+/// Debug files lie beside what a link leads to.
+std::string real_path(const std::string& path) {
+  std::error_code error;
+  const std::filesystem::path real = std::filesystem::canonical(path, error);
+  return error ? path : real.string();
+}
+
 /// A dSYM is beside its binary, or beside the application or framework that holds the binary.
 std::vector<std::string> dsym_paths(const std::string& binary) {
   std::vector<std::string> paths{binary + ".dSYM"};
@@ -40,7 +47,7 @@ std::vector<std::string> dsym_paths(const std::string& binary) {
 
 BinaryFinder::BinaryFinder(const SymbolSearch& search) : folders_(search.folders) {
   for (const std::string& path : search.files)
-    std::ranges::move(or_fail(ObjectFile::open_all(path)), std::back_inserter(files_));
+    std::ranges::move(or_fail(ObjectFile::open_all(real_path(path))), std::back_inserter(files_));
   for (const std::string& folder : folders_) {
     if (std::error_code error; !std::filesystem::is_directory(folder, error)) fail(folder + " is not a folder");
     // A dSYM's name need not be that of its binary.
@@ -58,6 +65,13 @@ std::unique_ptr<NameSource> BinaryFinder::names_of(Profile& profile, ModuleId mo
   std::vector<std::string> paths = dsym_paths(recorded);
   paths.insert(paths.begin(), recorded);
   for (const std::string& folder : folders_) paths.push_back(fmt::format("{}/{}", folder, base_name(recorded)));
+  for (const ObjectFile::Shared& file : files_) {
+    const size_t dsym = file->path().rfind(".dSYM/");
+    if (file->id() == id)
+      std::ranges::move(
+          dsym != std::string::npos ? std::vector{file->path().substr(0, dsym)} : dsym_paths(file->path()),
+          std::back_inserter(paths));
+  }
   std::ranges::move(paths_by_build_id(id), std::back_inserter(paths));
   std::vector<ObjectFile::Shared> in_place;
   for (const std::string& path : paths) std::ranges::move(objects_at(path), std::back_inserter(in_place));
@@ -75,6 +89,10 @@ std::unique_ptr<NameSource> BinaryFinder::names_of(Profile& profile, ModuleId mo
   }
   const auto with_code = std::ranges::find_if(matches, &ObjectFile::has_code);
   const auto with_dwarf = std::ranges::find_if(matches, &ObjectFile::has_debug_information);
+  const auto stale =
+      std::ranges::find_if(in_place, [&](const auto& file) { return !file->has_code() && file->id() != id; });
+  if (with_dwarf == matches.end() && stale != in_place.end())
+    profile.report(mismatch(**stale, "the profile has " + id));
   const ObjectFile::Shared& binary = with_code != matches.end() ? *with_code : matches.front();
   return with_dwarf != matches.end() ? std::make_unique<BinaryNames>(binary, *with_dwarf) : names_of(binary);
 }
@@ -98,7 +116,6 @@ ObjectFile::Shared BinaryFinder::find_debug_file(const ObjectFile& binary) const
   std::vector<std::string> folders{home, (std::filesystem::path(home) / ".debug").string(), kSystemDebugFolder + home};
   folders.insert(folders.end(), folders_.begin(), folders_.end());
   for (const std::string& folder : folders) paths.push_back((std::filesystem::path(folder) / name).string());
-  std::ranges::move(dsym_paths(binary.path()), std::back_inserter(paths));
 
   for (const std::string& path : paths) {
     for (const ObjectFile::Shared& file : objects_at(path)) {

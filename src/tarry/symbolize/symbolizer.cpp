@@ -65,11 +65,9 @@ std::vector<SlideCandidate> Symbolizer::slide_candidates(const std::vector<Unpla
 }
 
 void Symbolizer::report_strangers() {
-  // A trace without images cannot tell whose binary it is given.
-  if (!unplaced_.empty() && profile_.mappings.end_id() == 1) return;
   std::set<ModuleId> recorded;
   for (const ModuleId module : profile_.modules().ids()) {
-    if (!unplaced_.contains(module)) recorded.insert(module);
+    if (!strangers_.contains(module)) recorded.insert(module);
   }
   finder_.report_strangers(profile_, recorded);
 }

@@ -17,6 +17,7 @@ class Symbolizer final : public LocalBinaries {
 
   NameSource* names_of(ModuleId module) override;
   std::vector<ModuleId> named_modules() override;
+  void note_stranger(ModuleId module) override { strangers_.insert(module); }
   void note_unplaced(ModuleId module, std::shared_ptr<NameSource> names) override;
 
   /// Improves names from local binaries, and names the rest by address, so that every location has a frame. If the
@@ -42,6 +43,7 @@ class Symbolizer final : public LocalBinaries {
   BinaryFinder finder_;
   std::map<ModuleId, std::unique_ptr<NameSource>> sources_;
   std::map<ModuleId, std::shared_ptr<NameSource>> unplaced_;
+  std::set<ModuleId> strangers_;
 };
 
 }  // namespace tarry

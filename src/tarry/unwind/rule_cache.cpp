@@ -11,7 +11,13 @@ FrameRule parse_rule(const Cpu& cpu, const ModuleFrames& frames, FileAddress add
 
   const std::optional<FrameDescription> description = frames.description_at(address);
   const std::optional<FrameRow> row = description ? row_at(*description, address) : std::nullopt;
-  if (!description || !row) return {frames.is_entry_code(address) ? Kind::Root : Kind::Missing};
+  if (!description || !row) {
+    if (frames.is_entry_code(address)) return {Kind::Root};
+    const std::optional<FrameDescription> next = frames.description_at(address + 1);
+    const bool is_planted =
+        next && next->code.start == address + 1 && !cpu.ends_in_call(frames.code_before(address + 1));
+    return {is_planted ? Kind::PlantedRoot : Kind::Missing};
+  }
 
   const RegisterRule& return_address = row->registers[cpu.return_address];
   const RegisterRule& frame_pointer = row->registers[cpu.frame_pointer];

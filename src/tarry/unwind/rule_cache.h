@@ -11,6 +11,7 @@ struct FrameRule {
   enum class Kind : uint8_t {
     Missing,           ///< The code has no rules.
     Root,              ///< The frame has no caller.
+    PlantedRoot,       ///< Its "return address" is the start of a function, as makecontext leaves it.
     FromStackPointer,  ///< CFA = stack pointer + `cfa_offset`.
     FromFramePointer,  ///< CFA = frame pointer + `cfa_offset`.
     General,           ///< It takes the full row.

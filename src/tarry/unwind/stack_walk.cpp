@@ -70,11 +70,15 @@ WalkEnd StackWalk::resume(const StackWindow& window) {
 }
 
 StackWalk::Step StackWalk::step(const StackWindow& window) {
-  const WalkedFrame& frame = storage_[count_ - 1];
+  WalkedFrame& frame = storage_[count_ - 1];
   if (frame.region == nullptr) return step_by_guess(window);
   const FrameRule rule = cache_.rule_at(cpu_, *frame.region, to_file(frame.address, frame.region->bias));
   switch (rule.kind) {
     case FrameRule::Kind::Root:
+      return WalkEnd::Root;
+    case FrameRule::Kind::PlantedRoot:
+      if (count_ == 1) return step_by_guess(window);
+      frame.address = registers_.pc;
       return WalkEnd::Root;
     case FrameRule::Kind::Missing:
       return step_by_guess(window);

@@ -65,7 +65,7 @@ void LiveNamer::name_new_locations() {
 
 void LiveNamer::answer(ModuleId module, std::span<const Question> questions) {
   NameSource* names = names_of(module);
-  if (names == nullptr) return;
+  if (names == nullptr) return report_if_overwritten(module);
   std::vector<InlineChain> chains;
   chains.reserve(questions.size());
   for (const auto& [location, address] : questions) {
@@ -76,11 +76,21 @@ void LiveNamer::answer(ModuleId module, std::span<const Question> questions) {
       function_of_location_[location.value] = entry->second;
     }
   }
-  if (names->is_stale()) return;
+  if (names->is_stale()) return report_if_overwritten(module);
   const std::scoped_lock lock(live_.mutex);
   for (size_t index = 0; index < chains.size(); ++index) {
     live_.profile.name_location(questions[index].first, live_.profile.intern(module, chains[index]));
   }
+}
+
+void LiveNamer::report_if_overwritten(ModuleId module) {
+  const std::scoped_lock lock(live_.mutex);
+  Profile& profile = live_.profile;
+  if (!profile[module].build_id) return;  // It was never opened.
+  profile.report({"binary-overwritten", Severity::Warning,
+                  std::string(profile[profile[module].path]) +
+                      " was written over during the recording, so some of its addresses have no names. Delete it "
+                      "before copying a new one there, or name the old one with --binary."});
 }
 
 std::vector<LiveNamer::Heat> LiveNamer::rank_functions() const {

@@ -36,6 +36,7 @@ class LiveNamer {
   NameSource* names_of(ModuleId module);
   void name_new_locations();
   void answer(ModuleId module, std::span<const Question> questions);
+  void report_if_overwritten(ModuleId module);
   std::vector<Heat> rank_functions() const;
   void store_hot_code(Pass pass);
 

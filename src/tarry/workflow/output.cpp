@@ -1,15 +1,26 @@
 #include <filesystem>
 
 #include <tarry/formats/formats.h>
+#include <tarry/formats/tarry/reader.h>
 #include <tarry/workflow/output.h>
 
 namespace tarry {
+namespace {
+
+/// Other tools' files may hold much more than a profile, as a zip archive with a trace in it does.
+bool is_own_output(const std::string& path) {
+  const Format* format = recognise(Input(path));
+  return format == &kTarryFormat || (format != nullptr && format->write != nullptr);
+}
+
+}  // namespace
 
 std::unique_ptr<OutputFile> create_output(const std::string& path, bool force) {
   std::error_code error;
   if (force && std::filesystem::is_regular_file(path, error) && !std::filesystem::is_empty(path, error) &&
-      recognise(Input(path)) == nullptr) {
-    fail(path + " is not a profile or report, so -f does not replace it. Remove it, or choose another name.");
+      !is_own_output(path)) {
+    fail(path +
+         " is not a profile or report of tarry's, so -f does not replace it. Remove it, or choose another name.");
   }
   return std::make_unique<OutputFile>(path, force);
 }

@@ -53,6 +53,7 @@ class FileStore final : public LiveStore {
       if (naming_.valid()) naming_.get();
       namer_.catch_up(LiveNamer::Pass::Last);
       write({});
+      file_->restore();  // The program may have cleaned its folder.
     });
   }
 

@@ -57,8 +57,10 @@ class Zip final : public Archive {
     size_ = size;
     if (!zip_) fail(path + " is a zip archive that is cut short or damaged: its list of files is missing");
     for (zip_int64_t index = 0; index < zip_get_num_entries(zip_.get(), 0); ++index) {
-      const char* name = zip_get_name(zip_.get(), index, 0);
-      if (name != nullptr && !std::string_view(name).ends_with('/')) add_name(name);
+      zip_stat_t entry{};
+      if (zip_stat_index(zip_.get(), index, 0, &entry) != 0 || std::string_view(entry.name).ends_with('/')) continue;
+      if (entry.encryption_method != ZIP_EM_NONE) fail(path + " is protected by a password. Unzip it first.");
+      add_name(entry.name);
     }
     sort_names();
   }
@@ -86,6 +88,7 @@ void Archive::sort_names() { std::ranges::sort(names_); }
 std::unique_ptr<Archive> open_folder(const std::string& path) { return std::make_unique<Folder>(path); }
 
 std::unique_ptr<Archive> open_zip(const std::string& path) {
+  if (!std::filesystem::is_regular_file(path)) fail(path + " is a zip archive, which cannot be read through a pipe");
   return std::make_unique<Zip>(zip_open(path.c_str(), ZIP_RDONLY, nullptr), path, std::filesystem::file_size(path));
 }
 

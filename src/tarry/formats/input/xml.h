@@ -30,7 +30,8 @@ class XmlAttributes {
   std::span<const XmlAttribute> all_;
 };
 
-/// Either call may throw. An element's name stays valid, at one address, while the document is parsed.
+/// Either call may throw. The name of an element or attribute stays valid, at one address, while the document is
+/// parsed.
 class XmlHandler {
  public:
   virtual ~XmlHandler() = default;
@@ -42,5 +43,9 @@ class XmlHandler {
 /// Streams a document. It never loads a DTD or expands an entity that the document defines. Returns what stopped it
 /// before the end, or nothing.
 std::optional<std::string> parse_xml(ByteSource& source, XmlHandler& handler);
+
+/// The same, with `source` read and parsed on another thread. A failure of `handler` is returned too, unless it is a
+/// usage error.
+std::optional<std::string> parse_large_xml(ByteSource& source, XmlHandler& handler);
 
 }  // namespace tarry

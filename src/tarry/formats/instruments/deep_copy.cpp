@@ -40,9 +40,21 @@ struct Amount {
   std::string_view unit;
 };
 
+/// Some locales put no-break spaces into numbers, and a web page puts them into indentation.
+std::string replace_fixed_spaces(std::string_view cell, std::string_view replacement) {
+  std::string plain;
+  while (!cell.empty()) {
+    const size_t length = cell.starts_with("\u00A0") ? 2 : (cell.starts_with("\u202F") ? 3 : 0);
+    plain += length > 0 ? replacement : cell.substr(0, 1);
+    cell.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return plain;
+}
+
 /// "4273.0ms  99.9%", "1,602.00 ms", "4,93 s" or "-". A number without a unit is multiplied by `bare_scale`.
 Amount parse_amount(std::string_view cell, double bare_scale) {
-  cell = trim(cell);
+  const std::string plain = replace_fixed_spaces(cell, "");
+  cell = trim(plain);
   if (cell.empty() || cell == "-") return {};
   const std::string_view number = cell.substr(0, cell.find_first_not_of("0123456789.,"));
   // Instruments prints at most two decimals, so a mark before three digits groups thousands.
@@ -52,8 +64,7 @@ Amount parse_amount(std::string_view cell, double bare_scale) {
   std::erase_if(digits, [](char c) { return c == '.' || c == ','; });
   const std::optional<uint64_t> whole = parse_unsigned(digits);
 
-  std::string_view rest = trim(cell.substr(number.size()));
-  if (rest.starts_with("\u00A0")) rest.remove_prefix(2);
+  const std::string_view rest = trim(cell.substr(number.size()));
   const std::string_view symbol = rest.substr(0, rest.find(' '));
   const auto unit = std::ranges::find(kAmountUnits, symbol, &AmountUnit::symbol);
   const bool is_bare = unit == std::end(kAmountUnits);
@@ -70,7 +81,7 @@ class DeepCopy {
   DeepCopy(Profile& profile, SampleSink& sink, std::string_view header)
       : profile_(profile),
         sink_(sink),
-        columns_(split(header, '\t').size()),
+        columns_(split(header.substr(0, header.find("Symbol Name")), '\t').size()),
         self_scale_(contains(header, "(ms)") ? 1e6 : 1) {
     if (header.starts_with("Bytes Used")) {
       heap_.emplace(profile, sink, HeapSamples::LiveBlocks);
@@ -82,9 +93,10 @@ class DeepCopy {
   void add_row(std::string_view line) {
     const std::vector<std::string_view> cells = split(line, '\t');
     if (cells.size() < columns_) fail(fmt::format("it has {} of the {} columns", cells.size(), columns_));
-    const std::string_view name = trim(cells[columns_ - 1]);
+    const std::string indented = replace_fixed_spaces(cells[columns_ - 1], " ");
+    const std::string_view name = trim(indented);
     if (name.empty()) fail("it has no name");
-    const size_t depth = cells[columns_ - 1].find_first_not_of(' ');
+    const size_t depth = indented.find_first_not_of(' ');
     const Amount total = parse_amount(cells[0], 1);
     const Amount second = parse_amount(cells[1], heap_ ? 1 : self_scale_);
     if (profile_.metrics().empty()) {
@@ -158,6 +170,7 @@ class DeepCopy {
 
   Profile& profile_;
   SampleSink& sink_;
+  /// Up to the one with the name.
   size_t columns_;
   double self_scale_;
   std::optional<HeapSamples> heap_;
@@ -172,9 +185,17 @@ bool is_deep_copy_header(std::string_view line) {
          contains(line, "\tSymbol Name");
 }
 
-bool sniff_deep_copy(const Input& input) {
-  return std::ranges::any_of(split(without_byte_order_mark(input.head()), '\n'), is_deep_copy_header);
+std::vector<std::string_view> lines_of(std::string_view text) {
+  return split(without_byte_order_mark(text), contains(text, "\n") ? '\n' : '\r');
 }
+
+/// People paste a tree among their own notes.
+bool is_row(std::string_view line) {
+  return contains(trim(line), "\t") ||
+         (!trim(line).empty() && std::isdigit(static_cast<unsigned char>(trim(line)[0])) != 0);
+}
+
+bool sniff_deep_copy(const Input& input) { return std::ranges::any_of(lines_of(input.head()), is_deep_copy_header); }
 
 void read_deep_copy(Input& input, const ReadOptions& options, Profile& profile, SampleSink& sink) {
   expect_one_placed_run(options);
@@ -182,14 +203,14 @@ void read_deep_copy(Input& input, const ReadOptions& options, Profile& profile, 
   input.stream().read_up_to(kLargestDeepCopy, content);
   if (content.size() == kLargestDeepCopy)
     fail("a deep copy of " + format_size(kLargestDeepCopy) + " or more is past tarry's limit");
-  const std::vector<std::string_view> lines = split(without_byte_order_mark(as_text(content)), '\n');
+  const std::vector<std::string_view> lines = lines_of(as_text(content));
 
   std::optional<DeepCopy> tree;
   std::string damage = input.stream().damage();
   for (size_t index = 0; index < lines.size(); ++index) {
     if (is_deep_copy_header(lines[index])) {
       if (!tree) tree.emplace(profile, sink, lines[index]);
-    } else if (tree && !trim(lines[index]).empty()) {
+    } else if (tree && is_row(lines[index])) {
       const Result<void> added = guarded([&] { tree->add_row(lines[index]); });
       if (added) continue;
       damage = fmt::format("line {} cannot be read: {}", index + 1, added.error().message);

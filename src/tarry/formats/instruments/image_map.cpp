@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <tarry/base/error.h>
 #include <tarry/base/text.h>
@@ -55,14 +55,39 @@ ImageMap::Handle ImageMap::add(uint64_t pid, Image image) {
           : profile_.intern(Module{profile_.intern(path), profile_.intern(entry.image.uuid), entry.image.architecture});
   if (entry.image.size == 0 || entry.image.is_executable) open(entry);
   apply_slides(entry);
+  if (pid != kAnyProcess && pid != kKernelPid) compare_with_named(entry);
   entries_.push_back(std::move(entry));
   insert(entries_.size() - 1);
   return entries_.size() - 1;
 }
 
-void ImageMap::add(uint64_t pid, PlacedFunction function) {
-  const RuntimeAddress start = function.range.start;
-  processes_[pid].functions.try_emplace(start, std::move(function));
+void ImageMap::add(uint64_t pid, const PlacedFunction& function) {
+  processes_[pid].functions.try_emplace(function.range.start, function);
+}
+
+void ImageMap::compare_with_named(const Entry& in_trace) {
+  knows_executable_ |= in_trace.image.is_executable;
+  for (Entry& named : std::span(entries_).first(named_modules_.size())) {
+    const bool are_executables = in_trace.image.is_executable && named.base().value != 0;
+    named.is_confirmed |= named.module == in_trace.module;
+    named.has_rival |= !in_trace.image.uuid.empty() &&
+                       (are_executables || base_name(in_trace.image.path) == base_name(named.image.path));
+  }
+}
+
+/// A slide must not make the trace take its names from another build.
+void ImageMap::judge_named() {
+  for (const Entry& named : std::span(entries_).first(named_modules_.size())) {
+    if (named.is_confirmed || named.trace_names != nullptr) continue;
+    if (named.is_ruled_out() || (knows_executable_ && !named.image.start)) {
+      options_.binaries->note_stranger(named.module);
+    } else if (named.image.start) {
+      profile_.report(
+          {"unchecked-binary", Severity::Note,
+           fmt::format("The trace has no UUID to check {} against. If it is another build, the names are wrong.",
+                       named.image.path)});
+    }
+  }
 }
 
 bool ImageMap::has_images(uint64_t pid) const { return processes_.contains(pid); }
@@ -140,7 +165,8 @@ ImageMap::Entry* ImageMap::find_in(uint64_t pid, Nanoseconds time, RuntimeAddres
     const uint64_t offset = address - (--candidate)->first;
     if (offset >= process->second.largest) break;
     Entry& entry = entries_[candidate->second];
-    if (offset < entry.image.size && (best == nullptr || rank(entry) > rank(*best))) best = &entry;
+    if (offset < entry.image.size && !entry.is_ruled_out() && (best == nullptr || rank(entry) > rank(*best)))
+      best = &entry;
   }
   return best != nullptr ? &open(*best) : nullptr;
 }
@@ -222,7 +248,7 @@ void ImageMap::finish(const std::function<ProcessId(uint64_t pid)>& process_of) 
   for (const Entry& entry : entries_) {
     const Image& image = entry.image;
     if (entry.pid == kKernelPid && !entry.is_opened) continue;  // Hundreds of extensions that no sample touched.
-    if (entry.pid == kAnyProcess && placed_in_a_process.contains(entry.module)) continue;
+    if (entry.is_ruled_out() || (entry.pid == kAnyProcess && placed_in_a_process.contains(entry.module))) continue;
     if (!image.start) {
       if (options_.binaries != nullptr && (image.is_executable || entry.local_names != nullptr)) {
         options_.binaries->note_unplaced(entry.module, trace_names_[image.uuid]);
@@ -234,15 +260,22 @@ void ImageMap::finish(const std::function<ProcessId(uint64_t pid)>& process_of) 
     }
   }
   check_slides();
+  judge_named();
 }
 
 void ImageMap::check_slides() const {
   for (const auto& [unplaced, in_trace] : slid_images_) {
     const std::set<std::string>& images = in_trace.empty() ? unplaced : in_trace;
     if (images.size() == 1) continue;
-    fail(fmt::format("--slide matches {}. Name the program with --binary, or write IMAGE=SLIDE with a name or UUID "
-                     "that `tarry slide` lists.",
-                     images.empty() ? "no image" : "several images"),
+    if (images.empty()) {
+      fail(
+          "--slide matches no image. Name the program with --binary, or write IMAGE=SLIDE with a name or UUID that "
+          "`tarry slide` lists.",
+          ErrorKind::Usage);
+    }
+    fail(fmt::format("--slide matches several images or architectures. Write UUID=SLIDE with one of these, which "
+                     "`tarry slide` describes: {}",
+                     fmt::join(images, ", ")),
          ErrorKind::Usage);
   }
 }

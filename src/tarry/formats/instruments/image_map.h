@@ -53,7 +53,7 @@ class ImageMap {
 
   /// A slide that the user gave for the image overrides its start.
   Handle add(uint64_t pid, Image image);
-  void add(uint64_t pid, PlacedFunction function);
+  void add(uint64_t pid, const PlacedFunction& function);
   bool has_images(uint64_t pid) const;
 
   /// `address` is exact, or inside a call instruction.
@@ -81,6 +81,11 @@ class ImageMap {
     NameSource* trace_names = nullptr;
     NameSource* local_names = nullptr;
 
+    // For a binary that the user named: whether the trace has its UUID, and whether it has another in its role.
+    bool is_confirmed = false;
+    bool has_rival = false;
+
+    bool is_ruled_out() const { return has_rival && !is_confirmed; }
     FileAddress base() const { return image.linked_at.value_or(FileAddress()); }
   };
   struct ProcessImages {
@@ -92,6 +97,8 @@ class ImageMap {
   Entry& open(Entry& entry);
   void apply_slides(Entry& entry);
   bool is_meant(const Slide& slide, const Entry& entry) const;
+  void compare_with_named(const Entry& in_trace);
+  void judge_named();
   void check_slides() const;
   void insert(Handle handle);
   Entry* find(Viewpoint viewpoint, RuntimeAddress address);
@@ -105,7 +112,9 @@ class ImageMap {
   std::vector<ModuleId> named_modules_;
   /// For each of the user's slides, the UUIDs that it applied to: those that no process has, and those that one has.
   std::vector<std::pair<std::set<std::string>, std::set<std::string>>> slid_images_;
+  /// Those of the named modules come first.
   std::vector<Entry> entries_;
+  bool knows_executable_ = false;
   std::map<uint64_t, ProcessImages> processes_;
   std::vector<Nanoseconds> epoch_starts_;
 };

@@ -57,6 +57,7 @@ void read_run(std::string_view message, Run& run) {
     if (field == schema::Run::Template) run.template_name = text;
     if (field == schema::Run::Command) run.command.emplace_back(text);
     if (field == schema::Run::System) run.system = text;
+    if (field == schema::Run::Delay) run.delay = number;
     if (field == schema::Run::Started) run.started = number;
     if (field == schema::Run::RequestedRate) run.requested_rate = static_cast<uint32_t>(number);
   });

@@ -25,7 +25,7 @@ enum class Chunk : uint32_t {
   Mappings,
 };
 
-enum class Run : uint32_t { Template = 1, Command, System, Started, RequestedRate };
+enum class Run : uint32_t { Template = 1, Command, System, Started, RequestedRate, Delay };
 enum class Status : uint32_t { Duration = 1, Ending, CpuTime, TailTime, Samples, LostSamples, LostEvents };
 enum class Metric : uint32_t { Name = 1, Unit };
 enum class Diagnostic : uint32_t { Code = 1, Severity, Message };

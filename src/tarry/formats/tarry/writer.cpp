@@ -47,6 +47,7 @@ std::string run_message(const Run& run) {
     fields.add_string(schema::Run::System, run.system);
     fields.add_uint64(schema::Run::Started, run.started);
     fields.add_uint32(schema::Run::RequestedRate, run.requested_rate);
+    fields.add_uint64(schema::Run::Delay, run.delay);
   });
 }
 

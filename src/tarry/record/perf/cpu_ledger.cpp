@@ -38,8 +38,7 @@ void CpuLedger::ended(uint32_t cpu, pid_t tid, Nanoseconds time) {
   const auto has_sample = [](const Account& each) { return static_cast<bool>(each.last.stack); };
   const auto sampled = std::ranges::find_if(ended.mapped(), has_sample);
   for (Account remainder : ended.mapped()) {
-    // More than this is no remainder: the timer was held up, which the rate reveals.
-    const int64_t time_left = std::clamp(remainder.unsampled, -2 * period_, 2 * period_) - oversampled_;
+    const int64_t time_left = remainder.unsampled - oversampled_;
     oversampled_ = std::max<int64_t>(-time_left, 0);
     if (time_left <= 0) continue;
     // A sample stands for the time around it, so the nearest one is the best witness.
@@ -75,14 +74,15 @@ void CpuLedger::settle(uint32_t cpu, Nanoseconds time) {
   if (running.tid == 0 || time <= since) return;
   running.since = time;
   live_.profile.status.cpu_time += time - since;
-  if (running.is_throttled) return;
   Account& due = account(running.tid, cpu);
   due.unsampled += static_cast<int64_t>(time - since);
 
   // The half period allows for a tick that is about to arrive.
   const int64_t missed_ticks = (due.unsampled - period_ / 2) / period_;
-  if (samples_kernel_ || missed_ticks <= 0) return;
+  const bool timer_was_held_up = samples_kernel_ || running.is_throttled;
+  if (missed_ticks <= 0 || (timer_was_held_up && !due.last.stack)) return;
   due.unsampled -= missed_ticks * period_;
+  if (timer_was_held_up) return add(due, time, 0, missed_ticks * period_);
   due.last = {stacks_.kernel_stack()};
   for (int64_t tick = missed_ticks; tick > 0; --tick) {
     add(due, std::max(time - static_cast<Nanoseconds>(tick * period_), keep_from_), 1, period_);

@@ -1,8 +1,9 @@
 #pragma once
 
-// Sets each thread's time on a CPU, known from context switches, against the samples that it got. Two things make the
-// difference. Where the kernel may not be sampled, a tick that falls inside it yields nothing. And the time between a
-// thread's last tick and its end is never sampled, which for short threads is most of their life.
+// Sets each thread's time on a CPU, known from context switches, against the samples that it got. Three things make the
+// difference. A timer that is throttled or held up skips ticks. Where the kernel may not be sampled, a tick that falls
+// inside it yields nothing. And the time between a thread's last tick and its end is never sampled, which for short
+// threads is most of their life.
 
 #include <unordered_map>
 

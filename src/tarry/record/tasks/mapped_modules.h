@@ -42,6 +42,7 @@ class MappedModules {
   LiveProfile& live_;
   std::map<std::tuple<std::string, std::string, uint64_t>, Entry> by_identity_;
   std::vector<std::unique_ptr<FrameTables>> tables_;
+  uint64_t copied_ = 0;
 };
 
 }  // namespace tarry

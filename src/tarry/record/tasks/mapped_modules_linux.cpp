@@ -14,6 +14,9 @@ namespace {
 
 constexpr std::string_view kVdso = "[vdso]";
 constexpr std::string_view kDeletedSuffix = " (deleted)";
+// A script may write over a program the moment that it ends, before its samples are named. So small ones are copied.
+constexpr uint64_t kLargestCopy = 16U << 20U;
+constexpr uint64_t kAllCopies = 128U << 20U;
 
 /// A binary that is overwritten in place gives no rules, rather than another program's.
 class MappedFrameTables final : public FrameTables {
@@ -56,7 +59,7 @@ unwind::CodeRegion MappedModules::region_for(const MappingEvent& event, ProcessI
 
   const std::string build_id = to_hex(event.build_id);
   Entry& entry = by_identity_[{std::string(event.path), build_id, event.inode}];
-  if (!entry.binary || entry.binary->overwritten()) {
+  if (!entry.binary || (entry.binary->file() != nullptr && entry.binary->file()->changed())) {
     const ObjectFile::Shared vdso = is_vdso ? open_vdso() : nullptr;
     entry = vdso ? enter(vdso, ModuleKind::Memory) : open(event, build_id);
   }
@@ -74,12 +77,13 @@ MappedModules::Entry MappedModules::open(const MappingEvent& event, const std::s
   std::string path(event.path);
   if (path.ends_with(kDeletedSuffix)) path.resize(path.size() - kDeletedSuffix.size());
   const std::string process = fmt::format("/proc/{}/", event.pid);
+  const uint64_t copy_limit = path.starts_with("/usr/") ? 0 : std::min(kLargestCopy, kAllCopies - copied_);
   // The other ways reach a file in another mount namespace, and one that is already deleted.
   for (const std::string& way :
        {path, process + "root" + path,
         fmt::format("{}map_files/{:x}-{:x}", process, event.range.start.value, event.range.end().value),
         process + "exe"}) {
-    const ObjectFile::Shared file = ObjectFile::open(way, path).value_or(nullptr);
+    const ObjectFile::Shared file = ObjectFile::open(way, path, copy_limit).value_or(nullptr);
     const bool may_be_another = way == process + "exe" && build_id.empty();
     if (!file || !is_mapped_file(*file, event, build_id)) continue;
     if (!may_be_another || file->file()->stamp().inode == event.inode) return enter(file, ModuleKind::File);
@@ -92,6 +96,7 @@ MappedModules::Entry MappedModules::enter(const ObjectFile::Shared& binary, Modu
   const ModuleId module = profile.intern(
       Module{profile.intern(binary->path()), profile.intern(binary->id()), binary->architecture(), kind});
   live_.binaries[module] = binary;
+  if (binary->file() != nullptr && binary->file()->is_copy()) copied_ += binary->file()->stamp().size;
   return {module, binary, tables_.emplace_back(std::make_unique<MappedFrameTables>(binary)).get()};
 }
 

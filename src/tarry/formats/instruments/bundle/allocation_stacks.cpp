@@ -74,7 +74,7 @@ std::map<uint32_t, std::vector<uint64_t>> parse_stacks(Bytes bytes) {
     const int64_t depth = stream.typed_integer();
     std::vector<uint64_t> addresses;
     if (depth > 0 && stream.type() != fmt::format("[{}Q]", depth)) TypedStream::unknown();
-    for (int64_t frame = 0; frame < depth; ++frame) addresses.push_back(stream.integer());
+    while (std::ssize(addresses) < depth) addresses.push_back(stream.integer());
     stream.typed_integer();
     stream.end_object();
     stacks[static_cast<uint32_t>(stream.typed_integer())] = std::move(addresses);

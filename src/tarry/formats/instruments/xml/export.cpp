@@ -57,7 +57,7 @@ class QueryResult final : public XmlHandler {
     }
   }
 
-  bool has_rows() const { return rows_ > 0; }
+  uint64_t rows() const { return rows_; }
 
   void finish() {
     samples_.finish();
@@ -99,14 +99,13 @@ class QueryResult final : public XmlHandler {
   }
 
   void end_row() {
-    count_rows(1);
     const std::span<const Value> cells = values_.cells();
     if (is_heap_row_) {
       const auto stack = std::ranges::find(cells, Value::Stack, &Value::kind);
       heap_.end_row(stack != cells.end() ? StackId{low_half(stack->payload)} : StackId());
     } else if (kind_ != TableKind::Other) {
       if (cells.size() != roles_.size()) {
-        fail(fmt::format("row {} has {} cells, but its table has {} columns", rows_, cells.size(), roles_.size()));
+        fail(fmt::format("a row has {} cells, but its table has {} columns", cells.size(), roles_.size()));
       }
       SampleRow row;
       for (size_t column = 0; column < cells.size(); ++column) {
@@ -114,11 +113,12 @@ class QueryResult final : public XmlHandler {
       }
       samples_.add(row);
     }
+    count_rows(1);
   }
 
   uint64_t expect(const Value& cell, std::initializer_list<Value::Kind> kinds) const {
     if (std::ranges::count(kinds, cell.kind) == 0) {
-      fail(fmt::format("row {} of its {} table has a layout that tarry does not know", rows_, table_));
+      fail(fmt::format("its {} table has a layout that tarry does not know", table_));
     }
     return cell.payload;
   }
@@ -229,9 +229,9 @@ void read_export(Input& input, const ReadOptions& options, Profile& profile, Sam
     return contents.finish(options, profile);
   }
   QueryResult result(options, profile, sink);
-  const std::optional<std::string> problem = parse_xml(input.stream(), result);
-  if (problem && !result.has_rows()) fail(*problem);
-  if (problem) report_damage(profile, *problem, "the rows before that");
+  const std::optional<std::string> problem = parse_large_xml(input.stream(), result);
+  if (problem && result.rows() == 0) fail(*problem);
+  if (problem) report_damage(profile, *problem, "the " + format_count(result.rows(), "row") + " before that");
   result.finish();
 }
 

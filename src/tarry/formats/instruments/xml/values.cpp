@@ -82,7 +82,10 @@ void Values::open(std::string_view name, const XmlAttributes& attributes) {
   element.id.reset();
   element.known.reset();
   if (const std::string_view reference = attributes["ref"]; !reference.empty()) {
-    element.known = look_up(reference);
+    // A stack refers to dozens of frames. Looking them up together lets their cache misses overlap.
+    const uint64_t id = number_in(reference);
+    if (id < by_id_.size()) __builtin_prefetch(&by_id_[id]);
+    element.known = depth_ > 1 ? Value{Value::Reference, id} : look_up(id);
     return;
   }
   element.tag = tag_of(name);
@@ -111,18 +114,24 @@ void Values::open(std::string_view name, const XmlAttributes& attributes) {
 
 void Values::close(std::string_view text) {
   const Element& element = open_[--depth_];
+  for (Value& child : std::span(children_).subspan(element.first_child)) {
+    if (child.kind == Value::Reference) note_owner(child = look_up(child.payload));
+  }
   const Value value =
       element.known ? *element.known : make_value(element, std::span(children_).subspan(element.first_child), text);
   if (element.id) remember(*element.id, value);
   children_.resize(element.first_child);
   children_.push_back(value);
-  // The thread and process come before the stack, whose addresses are theirs.
+  note_owner(value);
+}
+
+/// The thread and process come before the stack, whose addresses are theirs.
+void Values::note_owner(const Value& value) {
   if (value.kind == Value::Process) viewpoint_.pid = value.payload;
   if (value.kind == Value::Thread) viewpoint_.pid = tasks_.pid_of({static_cast<uint32_t>(value.payload)});
 }
 
-Value Values::look_up(std::string_view reference) const {
-  const uint64_t id = number_in(reference);
+Value Values::look_up(uint64_t id) const {
   if (id < by_id_.size() && by_id_[id].kind != Value::Absent) return by_id_[id];
   const auto found = by_distant_id_.find(id);
   if (found == by_distant_id_.end())
@@ -241,10 +250,12 @@ Value Values::make_raw_stack(std::span<const Value> children) {
   return {Value::Stack, intern_raw_stack(profile_, images_, viewpoint_, raw).value};
 }
 
-/// The label is "CPU 4 (P Core)" or "CPU 4 (Performance)".
+/// The label is "CPU 4 (P Core)", "CPU 4 (SMT Core)" or "CPU 4 (Performance)".
 void Values::note_core_kind(uint64_t core, std::string_view label) {
   const size_t open = label.find('(');
-  if (open != std::string_view::npos) profile_.outline.cpu_kinds[low_half(core)] = label.substr(open + 1, 1);
+  if (open == std::string_view::npos) return;
+  const std::string_view word = label.substr(open + 1, label.find_first_of(" )", open) - open - 1);
+  profile_.outline.cpu_kinds[low_half(core)] = word == "Performance" || word == "Efficiency" ? word.substr(0, 1) : word;
 }
 
 std::span<const uint64_t> Values::numbers(const Value& value) const {

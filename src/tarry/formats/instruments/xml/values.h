@@ -3,8 +3,6 @@
 // The cells of an XML export. The first occurrence of a value, at any depth, has an `id`, and later ones are a `ref` to
 // it. Each element is boiled down to a `Value` as it closes, so memory follows distinct values and not the text.
 
-#include <deque>
-
 #include <tarry/base/integer_map.h>
 #include <tarry/formats/input/xml.h>
 #include <tarry/formats/instruments/trace_tasks.h>
@@ -28,6 +26,7 @@ struct Value {
     Source,
     ProgramCounter,
     Register,
+    Reference,  ///< Not looked up yet.
   };
 
   Kind kind = Absent;
@@ -67,7 +66,8 @@ class Values {
   };
 
   Tag tag_of(std::string_view name);
-  Value look_up(std::string_view reference) const;
+  Value look_up(uint64_t id) const;
+  void note_owner(const Value& value);
   void remember(uint64_t id, const Value& value);
   Value make_value(const Element& element, std::span<const Value> children, std::string_view text);
   Value make_scalar(std::string_view text);
@@ -91,7 +91,7 @@ class Values {
   size_t depth_ = 0;
   std::vector<Value> children_;
   /// Ids count up from one. Those far beyond the rest go into the map.
-  std::deque<Value> by_id_;
+  std::vector<Value> by_id_;
   IntegerMap<Value> by_distant_id_;
   uint64_t remembered_ = 0;
   std::vector<uint64_t> number_pool_;

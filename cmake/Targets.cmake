@@ -10,13 +10,18 @@ function(tarry_configure target)
   endif()
 endfunction()
 
-# The .cpp files beneath a folder. A file named for another processor's perf registers is left out.
+# The .cpp files beneath a folder. Those for another system or processor are left out.
 function(tarry_sources variable folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   set(foreign ${sources})
   list(FILTER foreign INCLUDE REGEX "/host_cpu_[^/]*$")
   list(FILTER foreign EXCLUDE REGEX "_${CMAKE_SYSTEM_PROCESSOR}\\.cpp$")
   list(REMOVE_ITEM sources ${foreign} "")
+  if(APPLE)
+    list(FILTER sources EXCLUDE REGEX "_linux\\.cpp$|/record/(perf|polling|tasks)/[^/]*$")
+  else()
+    list(FILTER sources EXCLUDE REGEX "_darwin\\.cpp$")
+  endif()
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 

@@ -12,7 +12,7 @@ files '*.sh' .ci/run | xargs -0 shellcheck --external-sources
 # first file lends the compiler flags, and the others are included ahead of it.
 lint_folder() {
   local sources includes=() source
-  mapfile -t sources < <(find "$1" -maxdepth 1 -name '*.cpp' ! -name 'host_cpu_*' | sort)
+  mapfile -t sources < <(find "$1" -maxdepth 1 -name '*.cpp' ! -name 'host_cpu_*' ! -name '*_darwin.cpp' | sort)
   for source in "${sources[@]:1}"; do includes+=(--extra-arg=-include --extra-arg="$PWD/$source"); done
   clang-tidy-19 -p build --quiet "${includes[@]}" "${sources[0]}" 2> >(grep -v 'warnings generated' >&2)
 }
@@ -22,6 +22,6 @@ files '*.cpp' | xargs -0 dirname | grep -vxE 'tests/workloads|bench' | sort -ru 
   xargs -P "$(nproc)" -I {} bash -c 'lint_folder "$1"' _ {}
 
 # These stand alone: most are programs with a main of their own.
-files 'tests/workloads/*.cpp' 'bench/*.cpp' '*/host_cpu_*.cpp' |
+files 'tests/workloads/*.cpp' 'bench/*.cpp' '*/host_cpu_*.cpp' '*_darwin.cpp' |
   xargs -0 -P "$(nproc)" -I {} clang-tidy-19 --quiet {} -- -std=c++20 -Isrc 2> >(grep -v 'warnings generated' >&2)
 echo "Formatting and linters found nothing."

@@ -41,6 +41,7 @@ install_for_development() {
     libxml2-utils linux-perf time unzip
   )
   command -v rustc >/dev/null || packages+=(rustc)
+  command -v cargo >/dev/null || packages+=(cargo)
   install_packages "${build_packages[@]}" "${packages[@]}"
 }
 

@@ -40,6 +40,8 @@ std::unique_ptr<Command> make_command() {
 }
 
 extern const CommandEntry kRecordCommand;
+extern const CommandEntry kCargoCommand;
+extern const CommandEntry kDoctorCommand;
 extern const CommandEntry kHotspotsCommand;
 extern const CommandEntry kCallgraphCommand;
 extern const CommandEntry kAnnotateCommand;

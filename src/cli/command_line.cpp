@@ -13,9 +13,9 @@
 namespace tarry::cli {
 namespace {
 
-constexpr std::array kCommands{&kRecordCommand,   &kHotspotsCommand, &kCallgraphCommand, &kAnnotateCommand,
-                               &kCountersCommand, &kHeapCommand,     &kTocCommand,       &kEventsCommand,
-                               &kSlideCommand,    &kExportCommand};
+constexpr std::array kCommands{&kRecordCommand,   &kCargoCommand,    &kHotspotsCommand, &kCallgraphCommand,
+                               &kAnnotateCommand, &kCountersCommand, &kHeapCommand,     &kTocCommand,
+                               &kEventsCommand,   &kSlideCommand,    &kExportCommand,   &kDoctorCommand};
 
 class Parser final : public Arguments {
  public:
@@ -52,7 +52,7 @@ class Parser final : public Arguments {
   void trailing_command(std::vector<std::string>& words) override {
     trailing_ = &words;
     app_.prefix_command();
-    app_.footer("The program comes last: " + app_.get_name() + " [OPTIONS] -- PROGRAM [ARGS...]");
+    app_.footer("Words after -- are the program's.");
   }
 
   void begin_group(const std::string& title) override { group_ = title; }

@@ -19,6 +19,8 @@ class Console {
   Terminal output_terminal() const { return terminal_of(stdout); }
   Terminal error_terminal() const { return terminal_of(stderr); }
 
+  /// Whether a question can be asked and answered.
+  static bool is_interactive();
   /// Throws if standard output cannot take it.
   static void print(std::string_view text);
   static void flush();

@@ -53,6 +53,8 @@ void Console::print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) fail_with_errno("cannot write the report");
 }
 
+bool Console::is_interactive() { return isatty(STDERR_FILENO) != 0 && tcgetpgrp(STDIN_FILENO) == getpgrp(); }
+
 void Console::flush() {
   if (std::fflush(stdout) != 0) fail_with_errno("cannot write the report");
 }

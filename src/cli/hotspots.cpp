@@ -24,7 +24,7 @@ class HotspotsCommand : public ReportCommand {
   void report(OpenProfile& opened, Console& console) override {
     own_.top = top_;
     const Selection& selection = opened.selection();
-    const Hotspots hotspots = find_hotspots(opened.profile(), selection, own_, opened.findings());
+    const Hotspots hotspots = opened.hotspots(own_);
     answer(opened, console,
            {[&](const JsonContext& context) { return hotspots_json(context, hotspots); },
             [&](const Terminal& terminal) {

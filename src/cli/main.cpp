@@ -1,5 +1,6 @@
 #include <cli/command_line.h>
 #include <tarry/base/error.h>
+#include <tarry/base/text.h>
 #include <tarry/render/json.h>
 
 namespace tarry::cli {
@@ -18,11 +19,20 @@ int status_for(ErrorKind kind, const Command* command) {
   }
 }
 
-int run(std::span<char*> words) {
+/// `cargo tarry ARGS` runs `cargo-tarry tarry ARGS`.
+std::vector<std::string> words_of(std::span<char*> arguments) {
+  std::vector<std::string> words(arguments.begin() + 1, arguments.end());
+  if (base_name(arguments.front()) != "cargo-tarry") return words;
+  if (!words.empty() && words.front() == "tarry") words.erase(words.begin());
+  words.insert(words.begin(), "cargo");
+  return words;
+}
+
+int run(std::span<char*> arguments) {
   Console console;
   std::unique_ptr<Command> command;
   const Result<int> status = guarded([&] {
-    command = parse_command_line({words.begin(), words.end()}, console);
+    command = parse_command_line(words_of(arguments), console);
     const int own_status = command ? command->run(console) : exit_status::kAnswer;
     Console::flush();
     return own_status;
@@ -41,4 +51,4 @@ int run(std::span<char*> words) {
 }  // namespace
 }  // namespace tarry::cli
 
-int main(int argc, char** argv) { return tarry::cli::run({argv + 1, argv + argc}); }
+int main(int argc, char** argv) { return tarry::cli::run({argv, argv + argc}); }

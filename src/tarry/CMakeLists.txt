@@ -11,4 +11,4 @@ tarry_library(formats USES model binary
 tarry_library(record USES model binary unwind PRIVATE Threads::Threads)
 tarry_library(analysis USES model PRIVATE tsl::robin_map)
 tarry_library(render USES analysis PRIVATE nlohmann_json::nlohmann_json)
-tarry_library(workflow USES analysis formats record symbolize PRIVATE Threads::Threads)
+tarry_library(workflow USES analysis formats record symbolize PRIVATE nlohmann_json::nlohmann_json Threads::Threads)

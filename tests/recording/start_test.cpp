@@ -1,12 +1,5 @@
 // What `record` does before the program runs.
 
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-
-#include <future>
-
 #include <tests/support/scratch_test.h>
 
 namespace tarry::testing {
@@ -87,25 +80,6 @@ TEST_F(Start, ARateBeyondTheKernelsLimitIsReported) {
   EXPECT_THAT(report("hotspots").codes(), Contains("low-rate"));
   const Report contents = report("toc");
   EXPECT_GT(contents["total"].number(), contents["cpu_time"].number() * 9 / 10);
-}
-
-TEST_F(Start, ARefusalOfPerfEventsIsExplained) {
-  // A filter binds only the thread that installs it, and that thread's children.
-  const Finished finished = std::async(std::launch::async, [&] {
-                              std::array<sock_filter, 4> filter{{
-                                  BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
-                                  BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
-                                  BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
-                                  BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-                              }};
-                              const sock_fprog program{filter.size(), filter.data()};
-                              prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-                              prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program);
-                              return run("tarry record -o p.tarry -- touch ran");
-                            }).get();
-  EXPECT_EQ(finished.status, 125);
-  EXPECT_THAT(finished.errors, HasSubstr("seccomp"));
-  EXPECT_FALSE(exists("ran"));
 }
 
 }  // namespace

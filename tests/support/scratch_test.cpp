@@ -2,9 +2,11 @@
 
 #include <filesystem>
 #include <fstream>
+#include <future>
 
 #include <tarry/base/error.h>
 #include <tarry/base/text.h>
+#include <tests/support/deny_calls.h>
 #include <tests/support/scratch_test.h>
 
 namespace tarry::testing {
@@ -28,6 +30,14 @@ std::string ScratchTest::read(const std::string& name) const { return read_file(
 void ScratchTest::write(const std::string& name, std::string_view content) const {
   fs::create_directories(fs::path(path(name)).parent_path());
   std::ofstream(path(name), std::ios::binary) << content;
+}
+
+Finished ScratchTest::run_denying(const std::vector<int>& calls, const std::string& command) const {
+  const auto run_filtered = [&] {
+    deny_calls(calls);
+    return run(command);
+  };
+  return std::async(std::launch::async, run_filtered).get();
 }
 
 std::string ScratchTest::succeed(const std::string& command) const {

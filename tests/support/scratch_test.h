@@ -28,6 +28,8 @@ class ScratchTest : public ::testing::Test {
   void write(const std::string& name, std::string_view content) const;
 
   Finished run(const std::string& command) const { return Process(folder_, command).wait(); }
+  /// With a seccomp filter that makes these system calls fail, as in a container.
+  Finished run_denying(const std::vector<int>& calls, const std::string& command) const;
   /// Throws unless the command succeeds. Returns its output.
   std::string succeed(const std::string& command) const;
   /// Builds NAME.cpp into NAME.

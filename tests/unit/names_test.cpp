@@ -2,6 +2,7 @@
 
 #include <tarry/analysis/function_match.h>
 #include <tarry/base/printable.h>
+#include <tarry/base/text.h>
 #include <tarry/binary/demangle.h>
 #include <tarry/render/terminal.h>
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <tarry/analysis/call_tree_builder.h>
+#include <tarry/base/text.h>
 
 namespace tarry {
 namespace {

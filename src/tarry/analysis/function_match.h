@@ -29,7 +29,4 @@ FunctionSet match_function(const Profile& profile, std::string_view name, bool i
 /// `name` without its return type, template arguments and parameters.
 std::string bare_name(std::string_view name);
 
-/// Whether all of `text` fits `pattern`, in which `*` and `?` are wildcards.
-bool matches_wildcards(std::string_view pattern, std::string_view text);
-
 }  // namespace tarry

@@ -203,8 +203,9 @@ class HealthCheck {
     const double rate = static_cast<double>(status.samples) / seconds;
     if (seconds * requested < kEnoughSamples || rate >= 0.9 * requested) return;
     add("low-rate", Severity::Warning,
-        "The kernel took {:.0f} samples a second, not the {} asked for. It limits the rate "
-        "(kernel.perf_event_max_sample_rate), and a virtual machine can delay its timer. Trust shares more than times, "
+        "There are {:.0f} samples a second, not the {} asked for. The kernel limits the rate "
+        "(kernel.perf_event_max_sample_rate), a virtual machine can delay its timer, and ptrace is slow with many busy "
+        "threads. Trust shares more than times, "
         "or lower --rate.",
         rate, requested);
   }

@@ -3,6 +3,7 @@
 
 #include <tarry/analysis/function_match.h>
 #include <tarry/analysis/heap.h>
+#include <tarry/base/text.h>
 
 namespace tarry {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <tarry/analysis/row.h>
-#include <tarry/analysis/selection.h>
+#include <tarry/analysis/thread_states.h>
 
 namespace tarry {
 
@@ -29,6 +29,8 @@ struct HotspotsOptions {
 struct Hotspots {
   Grouping by = Grouping::Function;
   Ranking ranking;
+  std::vector<ThreadStates> threads;
+  size_t omitted_threads = 0;
 };
 
 /// Where the weight is, by self weight.

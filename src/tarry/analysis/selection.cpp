@@ -49,7 +49,7 @@ std::string why_no_samples(const Profile& profile) {
       format_duration(status.cpu_time), format_duration(status.duration - profile.run.delay),
       format_duration(kSecond / profile.run.requested_rate));
   if (status.duration - profile.run.delay > 10 * status.cpu_time + 50 * kMillisecond) {
-    return facts + " It was waiting, which takes no CPU time. Give it work to do while it is recorded.";
+    return facts + " It was waiting, which takes no CPU time. Record it with -t wall to see where it waits.";
   }
   return facts + " Give it more work, run it in a loop, or raise --rate.";
 }
@@ -97,13 +97,11 @@ Diagnostic why_empty(const Profile& profile, const Tally& tally, const Query& qu
 }  // namespace
 
 std::vector<bool> choose_threads(const Profile& profile, const Query& query) {
-  const std::optional<uint64_t> tid = parse_unsigned(query.thread);
   std::vector<bool> chosen(profile.threads.end_id());
   for (const ThreadId id : profile.threads.ids(0)) {
     const Thread& thread = profile.threads[id];
-    chosen[id.value] =
-        (!query.pid || profile.processes[thread.process].pid == query.pid) &&
-        (query.thread.empty() || thread.tid == tid || matches_wildcards(query.thread, profile[thread.name]));
+    chosen[id.value] = (!query.pid || profile.processes[thread.process].pid == query.pid) &&
+                       is_thread_meant(query.thread, thread.tid, profile[thread.name]);
   }
   return chosen;
 }

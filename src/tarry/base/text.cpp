@@ -86,4 +86,29 @@ std::string shell_quote(std::string_view word) {
   return quoted + "'";
 }
 
+bool matches_wildcards(std::string_view pattern, std::string_view text) {
+  size_t at = 0;
+  size_t star = std::string_view::npos;
+  size_t star_text = 0;
+  for (size_t position = 0; position < text.size();) {
+    if (at < pattern.size() && pattern[at] == '*') {
+      star = at++;
+      star_text = position;
+    } else if (at < pattern.size() && (pattern[at] == '?' || pattern[at] == text[position])) {
+      ++at;
+      ++position;
+    } else if (star != std::string_view::npos) {
+      at = star + 1;
+      position = ++star_text;
+    } else {
+      return false;
+    }
+  }
+  return pattern.find_first_not_of('*', at) == std::string_view::npos;
+}
+
+bool is_thread_meant(std::string_view choice, uint64_t tid, std::string_view name) {
+  return choice.empty() || parse_unsigned(choice) == tid || matches_wildcards(choice, name);
+}
+
 }  // namespace tarry

@@ -28,6 +28,12 @@ std::string to_hex(Bytes bytes);
 /// The whole of `text` as a number: decimal, or hexadecimal after `0x`.
 std::optional<uint64_t> parse_unsigned(std::string_view text);
 
+/// Whether all of `text` fits `pattern`, in which `*` and `?` are wildcards.
+bool matches_wildcards(std::string_view pattern, std::string_view text);
+
+/// Whether `choice`, which is a thread id or a name with wildcards, means this thread. An empty one means all.
+bool is_thread_meant(std::string_view choice, uint64_t tid, std::string_view name);
+
 /// "12,345"
 std::string format_count(uint64_t count);
 /// "1 sample", "2 samples"

@@ -19,6 +19,10 @@ constexpr const char* kUnitCycles = "cycles";
 constexpr const char* kUnitEvents = "events";
 constexpr const char* kUnitCount = "count";
 
+constexpr const char* kCpuTime = "cpu-time";
+/// All of each thread's time. The stacks of a thread that is not running end in a marker that says why.
+constexpr const char* kWallTime = "wall-time";
+
 /// The metrics of a heap profile, whose samples are allocations.
 namespace heap_metric {
 constexpr const char* kAllocations = "allocations";

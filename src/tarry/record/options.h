@@ -1,14 +1,33 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <tarry/base/time.h>
+#include <tarry/base/text.h>
 
 namespace tarry {
 
+#ifdef __APPLE__
+constexpr bool kRecordsWithXctrace = true;
+#else
+constexpr bool kRecordsWithXctrace = false;
+#endif
+
+enum class Template : uint8_t { Time, Wall, Counters };
+
+/// In the order of `Template`.
+constexpr std::array<std::string_view, 3> kTemplateNames{"time", "wall", "counters"};
+
 struct RecordOptions {
+  Template what = Template::Time;
+  /// For `Template::Counters`. The default is the common ones.
+  std::vector<std::string> events;
+  /// A running process to record, in place of a command.
+  std::optional<int> pid;
+  /// A thread id, or a name with `*` and `?` as wildcards. Empty means all threads.
+  std::string thread;
   std::vector<std::string> command;
   /// NAME=VALUE settings for the program.
   std::vector<std::string> environment;
@@ -18,11 +37,15 @@ struct RecordOptions {
   Nanoseconds delay = 0;
   /// Counts from the end of the delay.
   std::optional<Nanoseconds> time_limit;
+
+  std::string_view template_name() const { return kTemplateNames[static_cast<size_t>(what)]; }
+  bool covers_thread(uint64_t tid, std::string_view name) const { return is_thread_meant(thread, tid, name); }
 };
 
 struct RecordProgress {
   Nanoseconds elapsed = 0;
   uint64_t samples = 0;
+  bool is_paused = false;
 };
 
 struct RecordOutcome {

@@ -19,14 +19,31 @@ namespace {
 
 void pass_signals_on(CaughtSignals& signals, const Channel& recorder) {
   while (const std::optional<CaughtSignal> signal = signals.next()) {
-    if (const auto request = stop_request_for(*signal)) recorder.send({.kind = Message::Stop, .stop = *request});
+    if (signal->number == SIGUSR1) {
+      recorder.send({.kind = Message::TogglePause});
+    } else if (const auto request = stop_request_for(*signal)) {
+      recorder.send({.kind = Message::Stop, .stop = *request});
+    }
   }
 }
 
-Result<RecordOutcome> follow_recorder(CaughtSignals& signals, const Channel& recorder, RecordObserver& observer) {
+bool has_keyboard() { return tcgetpgrp(STDIN_FILENO) == getpgrp(); }
+
+/// Enter pauses and resumes. False once there can be no more keys.
+bool pass_keys_on(const Channel& recorder) {
+  std::array<char, 256> line{};
+  if (!has_keyboard() || read(STDIN_FILENO, line.data(), line.size()) <= 0) return false;
+  recorder.send({.kind = Message::TogglePause});
+  return true;
+}
+
+Result<RecordOutcome> follow_recorder(CaughtSignals& signals, const Channel& recorder, bool reads_keys,
+                                      RecordObserver& observer) {
   while (true) {
-    std::array<pollfd, 2> watched{{{signals.descriptor(), POLLIN}, {recorder.descriptor(), POLLIN}}};
+    std::array<pollfd, 3> watched{
+        {{signals.descriptor(), POLLIN}, {recorder.descriptor(), POLLIN}, {reads_keys ? STDIN_FILENO : -1, POLLIN}}};
     poll(watched.data(), watched.size(), -1);
+    if (watched.back().revents != 0) reads_keys = pass_keys_on(recorder);
     pass_signals_on(signals, recorder);
     while (const std::optional<Message> message = recorder.receive()) {
       switch (message->kind) {
@@ -55,8 +72,8 @@ Result<RecordOutcome> follow_recorder(CaughtSignals& signals, const Channel& rec
 
 Result<RecordOutcome> record(const RecordOptions& options, const StoreFactory& make_store, RecordObserver& observer) {
   return guarded([&] {
-    if (options.command.empty()) fail("there is no program to record", ErrorKind::Usage);
-    CaughtSignals signals({SIGINT, SIGTERM, SIGHUP, SIGQUIT});
+    if (options.command.empty() && !options.pid) fail("there is no program to record", ErrorKind::Usage);
+    CaughtSignals signals({SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1});
     auto [to_recorder, to_caller] = Channel::make_pair();
     const pid_t recorder = fork();
     if (recorder < 0) fail_with_errno("cannot start the recorder");
@@ -66,7 +83,8 @@ Result<RecordOutcome> record(const RecordOptions& options, const StoreFactory& m
       _exit(0);
     }
     to_caller.close();
-    Result<RecordOutcome> outcome = follow_recorder(signals, to_recorder, observer);
+    // The keyboard belongs to a program that tarry launches.
+    Result<RecordOutcome> outcome = follow_recorder(signals, to_recorder, options.pid && has_keyboard(), observer);
     waitpid(recorder, nullptr, 0);
     return or_fail(std::move(outcome));
   });

@@ -10,8 +10,9 @@
 #include <fmt/core.h>
 
 #include <tarry/base/text.h>
-#include <tarry/record/perf/perf_sampler.h>
+#include <tarry/record/choose_sampler.h>
 #include <tarry/record/process/program.h>
+#include <tarry/record/process/running_process.h>
 #include <tarry/record/process/signals.h>
 #include <tarry/record/recorder_process.h>
 
@@ -33,7 +34,9 @@ std::string system_name() {
 void detach_from_program() {
   setsid();
   prctl(PR_SET_CHILD_SUBREAPER, 1);  // Orphans come here, so that none escapes when the program is ended.
-  std::signal(SIGCHLD, SIG_DFL);
+  struct sigaction only_endings{};
+  only_endings.sa_flags = SA_NOCLDSTOP;  // Each stop for a sample would otherwise wake the recorder again.
+  sigaction(SIGCHLD, &only_endings, nullptr);
   std::signal(SIGXFSZ, SIG_IGN);  // These two become errors of the write.
   std::signal(SIGPIPE, SIG_IGN);
   survive_truncated_files();
@@ -44,38 +47,48 @@ void detach_from_program() {
   }
 }
 
+std::unique_ptr<Target> make_target(const RecordOptions& options, const sigset_t& program_mask) {
+  if (options.pid) return std::make_unique<RunningProcess>(*options.pid);
+  return std::make_unique<Program>(options.command, options.environment, program_mask);
+}
+
 class Recording {
  public:
   Recording(const RecordOptions& options, const Channel& caller, const sigset_t& program_mask)
-      : options_(options), caller_(caller), program_(options.command, options.environment, program_mask) {}
+      : options_(options), caller_(caller), target_(make_target(options, program_mask)) {}
 
   RecordOutcome run(const StoreFactory& make_store) {
     detach_from_program();
-    live_.profile.run = {"time", options_.command, system_name(), unix_now(), options_.rate, options_.delay};
-    sampler_ = make_perf_sampler(program_.pid(), options_.rate, live_);
+    live_.profile.run = {std::string(options_.template_name()),
+                         target_->command(),
+                         system_name(),
+                         unix_now(),
+                         options_.rate,
+                         options_.delay};
+    sampler_ = choose_sampler(target_->pid(), options_, live_);
     store_ = make_store(live_);
 
     started_ = monotonic_now();
     sampler_->start(started_, started_ + options_.delay);
-    program_.start();
+    target_->start();
     store_->start();
     // Where it is allowed, this keeps the reader ahead of a busy program that shares its CPU cgroup.
     setpriority(PRIO_PROCESS, gettid(), -15);
     sample_until_end();
 
-    if (!stop_) await_late_signals();
     sampler_.reset();
+    if (!stop_ && !options_.pid) await_late_signals();
     describe_ending();
     std::future<void> saved = std::async(std::launch::async, [this] { store_->finish(); });
-    if (stop_) end_program();
+    if (stop_ && !options_.pid) end_program();
     saved.get();
-    return {reached_time_limit_ ? 0 : program_.exit_status(), store_->failure()};
+    return {reached_time_limit_ ? 0 : target_->exit_status(), store_->failure()};
   }
 
  private:
   void sample_until_end() {
     const std::array<int, 2> descriptors{caller_.descriptor(), signals_.descriptor()};
-    while (!program_.has_ended() && !stop_) {
+    while (!target_->has_ended() && !stop_) {
       if (sampler_) {
         sampler_->wait(descriptors);
         collect();
@@ -84,13 +97,30 @@ class Recording {
       }
       read_news();
       const Nanoseconds elapsed = monotonic_now() - started_;
-      if (!stop_ && !program_.has_ended() && options_.time_limit && elapsed >= options_.delay + *options_.time_limit) {
+      if (!stop_ && !target_->has_ended() && options_.time_limit && elapsed >= options_.delay + *options_.time_limit) {
         stop_ = StopRequest{SIGTERM};
         reached_time_limit_ = true;
       }
       if (sampler_ && elapsed >= next_progress_) report_progress(elapsed);
     }
-    if (sampler_) collect();
+    if (!sampler_) return;
+    collect();
+    if (!paused_at_) toggle_pause();
+    paused_for_ += monotonic_now() - paused_at_.value_or(0);
+  }
+
+  void toggle_pause() {
+    if (!sampler_) return;
+    const std::scoped_lock lock(live_.mutex);
+    const Nanoseconds now = monotonic_now();
+    if (paused_at_) {
+      paused_for_ += now - *paused_at_;
+      paused_at_.reset();
+      sampler_->resume(std::max(now, started_ + options_.delay));
+    } else {
+      paused_at_ = now;
+      sampler_->pause();
+    }
   }
 
   void collect() {
@@ -106,7 +136,7 @@ class Recording {
       sampler_.reset();
       caller_.send(Message{.kind = Message::StoreFailed}.with_text(failure));
     } else {
-      caller_.offer({.kind = Message::Progress, .progress = {elapsed, samples_}});
+      caller_.offer({.kind = Message::Progress, .progress = {elapsed, samples_, paused_at_.has_value()}});
     }
   }
 
@@ -121,12 +151,16 @@ class Recording {
         is_impatient_ |= stop_.has_value() && message->stop.reached_program;
         if (!stop_) stop_ = message->stop;
       }
+      if (message->kind == Message::TogglePause) {
+        toggle_pause();
+        was_paused_ = true;
+      }
       caller_is_gone_ |= message->kind == Message::Closed;
       signals_are_settled_ |= message->kind == Message::NoMoreSignals;
     }
     if (caller_is_gone_ && !stop_) stop_ = StopRequest{SIGTERM};
     while (const std::optional<CaughtSignal> signal = signals_.next()) {
-      if (signal->number == SIGCHLD) program_.reap();
+      if (signal->number == SIGCHLD) target_->reap();
       if (signal->number == SIGTERM && !stop_) stop_ = StopRequest{SIGTERM};
     }
   }
@@ -142,11 +176,11 @@ class Recording {
   }
 
   void describe_ending() {
-    const size_t survivors = stop_ ? 0 : Program::living_processes().size();
+    const size_t survivors = stop_ || options_.pid ? 0 : Program::living_processes().size();
     const std::scoped_lock lock(live_.mutex);
     std::string& ending = live_.profile.status.ending;
     if (!stop_) {
-      ending = program_.ending();
+      ending = target_->ending();
     } else if (reached_time_limit_) {
       ending = "stopped at the time limit";
     } else {
@@ -158,17 +192,29 @@ class Recording {
                                         "further. Keep the work in the foreground, or make the program wait for it.",
                                         format_count(survivors, "process"))});
     }
-    report_unseen_time();
+    if (was_paused_) {
+      live_.profile.report(
+          {"paused", Severity::Note,
+           fmt::format("The recording was paused for {}, which is left out.", format_duration(paused_for_))});
+    } else if (options_.thread.empty()) {
+      report_unseen_time();
+    } else if (live_.profile.status.samples == 0) {
+      live_.profile.report({"thread-not-seen", Severity::Warning,
+                            fmt::format("No thread that matches {} was seen at work. Record without --thread, and list "
+                                        "the threads with: tarry hotspots --by thread",
+                                        shell_quote(options_.thread))});
+    }
   }
 
   /// The kernel takes perf events away from a process that gains privileges, and says nothing.
   void report_unseen_time() {
     const RunStatus& status = live_.profile.status;
-    const Nanoseconds used = program_.cpu_time();
+    const Nanoseconds used = target_->cpu_time();
     if (options_.delay > 0 || status.lost_samples > 0 || used < 2 * status.cpu_time + 100 * kMillisecond) return;
     live_.profile.report({"unseen-time", Severity::Warning,
                           fmt::format("The program used {} of CPU time, but only {} could be watched. A setuid or "
-                                      "setgid program cannot be followed: run tarry as the user that it switches to.",
+                                      "setgid program cannot be followed: run tarry as the user that it switches to. "
+                                      "Sampling with ptrace also misses processes that live only a millisecond.",
                                       format_duration(used), format_duration(status.cpu_time))});
   }
 
@@ -176,7 +222,7 @@ class Recording {
     const Nanoseconds asked = monotonic_now();
     if (!stop_->reached_program) Program::signal_all(stop_->signal);
     bool sent_terminate = stop_->signal == SIGTERM;
-    while (program_.reap()) {
+    while (target_->reap()) {
       const Nanoseconds waited = monotonic_now() - asked;
       if (waited >= kKillAfter || is_impatient_) {
         if (Program::signal_all(SIGKILL) == 0 && waited >= kKillAfter) return;  // What is left is not ours to signal.
@@ -192,7 +238,7 @@ class Recording {
   const RecordOptions& options_;
   const Channel& caller_;
   CaughtSignals signals_{SIGCHLD, SIGTERM};
-  Program program_;
+  std::unique_ptr<Target> target_;
   LiveProfile live_;
   std::unique_ptr<Sampler> sampler_;
   std::unique_ptr<LiveStore> store_;
@@ -200,6 +246,9 @@ class Recording {
   Nanoseconds started_ = 0;
   Nanoseconds next_progress_ = kProgressInterval;
   uint64_t samples_ = 0;
+  std::optional<Nanoseconds> paused_at_;
+  Nanoseconds paused_for_ = 0;
+  bool was_paused_ = false;
   std::optional<StopRequest> stop_;
   bool reached_time_limit_ = false;
   bool is_impatient_ = false;  ///< Ctrl-C came twice.

@@ -11,8 +11,11 @@ class Sampler {
  public:
   virtual ~Sampler() = default;
 
-  /// The program starts now. Samples from before `keep_from` are dropped.
+  /// The recording starts now. Samples from before `keep_from` are dropped.
   virtual void start(Nanoseconds started, Nanoseconds keep_from) = 0;
+  /// Accounts for the time up to now, and leaves out what follows until `resume`.
+  virtual void pause() = 0;
+  virtual void resume(Nanoseconds keep_from) = 0;
   /// Returns when there may be something to collect, or one of `descriptors` is readable; within 20 ms in any case.
   virtual void wait(std::span<const int> descriptors) = 0;
   virtual void collect() = 0;

@@ -101,6 +101,17 @@ std::string hotspots_json(const JsonContext& context, const Hotspots& hotspots) 
   object["by"] = kGroupingNames[static_cast<size_t>(hotspots.by)];
   object["rows"] = array_of(hotspots.ranking.rows, row_json);
   object["omitted_rows"] = hotspots.ranking.omitted;
+  if (!hotspots.threads.empty()) {
+    object["thread_states"] = array_of(hotspots.threads, [](const ThreadStates& row) {
+      return Json{{"name", row.name},
+                  {"tids", row.tids},
+                  {"running", row.running},
+                  {"runnable", row.runnable},
+                  {"blocked", row.blocked},
+                  {"blocked_on", row.blocked_on},
+                  {"blocked_in", row.blocked_in}};
+    });
+  }
   object["cpus"] = array_of(selection.cpus, [&](const auto& cpu) {
     Json entry = with_weight({{"cpu", cpu.first}}, cpu.second);
     const std::map<uint32_t, std::string>& kinds = context.profile.outline.cpu_kinds;

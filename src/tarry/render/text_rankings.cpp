@@ -5,6 +5,7 @@
 #include <tarry/render/text_rankings.h>
 #include <tarry/render/text_summary.h>
 #include <tarry/render/text_table.h>
+#include <tarry/render/text_thread_states.h>
 
 namespace tarry {
 namespace {
@@ -99,8 +100,10 @@ std::string render_function_title(const Row& function, const Terminal& terminal)
 }
 
 std::string render_hotspots(const Hotspots& hotspots, const CallTree& tree, const Terminal& terminal) {
-  return RowTable(tree, RankBy::Self, std::string(row_noun(hotspots.by)), hotspots.by)
-      .render(hotspots.ranking, terminal);
+  const std::string lead =
+      hotspots.threads.empty() ? "" : render_thread_states(hotspots.threads, hotspots.omitted_threads, terminal) + "\n";
+  return lead + RowTable(tree, RankBy::Self, std::string(row_noun(hotspots.by)), hotspots.by)
+                    .render(hotspots.ranking, terminal);
 }
 
 std::string render_callgraph(const Callgraph& graph, const CallTree& tree, const Terminal& terminal) {

@@ -27,6 +27,9 @@ class BinaryFinder {
   std::unique_ptr<NameSource> names_of(Profile& profile, ModuleId module) const;
   std::unique_ptr<NameSource> names_of(const ObjectFile::Shared& binary) const;
 
+  /// Null if there is no separate one.
+  ObjectFile::Shared find_debug_file(const ObjectFile& binary) const;
+
   const std::vector<ObjectFile::Shared>& named_files() const { return files_; }
   /// Whether the user named any file or folder.
   bool has_hints() const { return !files_.empty() || !folders_.empty(); }
@@ -34,7 +37,6 @@ class BinaryFinder {
   void report_strangers(Profile& profile, const std::set<ModuleId>& recorded) const;
 
  private:
-  ObjectFile::Shared find_debug_file(const ObjectFile& binary) const;
   std::vector<std::string> paths_by_build_id(const std::string& id) const;
 
   std::vector<ObjectFile::Shared> files_;

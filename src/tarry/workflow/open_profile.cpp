@@ -91,6 +91,16 @@ Result<MetricTable> OpenProfile::heap(Grouping by, size_t top) {
   });
 }
 
+Hotspots OpenProfile::hotspots(const HotspotsOptions& options) {
+  Hotspots found = find_hotspots(profile_, selection_, options, findings_);
+  found.threads = find_thread_states(profile_, tally_, query(), selection_);
+  if (options.top != kAllRows && found.threads.size() > options.top) {
+    found.omitted_threads = found.threads.size() - options.top;
+    found.threads.resize(options.top);
+  }
+  return found;
+}
+
 Slides OpenProfile::slides(size_t top) {
   Slides slides{list_placed_images(profile_, selection_, query()),
                 symbolizer_.slide_candidates(find_unplaced_addresses(profile_, selection_.tree), top)};

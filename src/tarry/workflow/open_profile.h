@@ -41,6 +41,7 @@ class OpenProfile {
   /// no samples.
   Result<std::optional<Annotation>> annotate(std::string_view function, bool with_code, bool with_source);
 
+  Hotspots hotspots(const HotspotsOptions& options);
   /// The query's selection in each of `metrics`.
   Result<std::vector<Selection>> select_each(const std::vector<size_t>& metrics);
   /// Empty, with an error among the diagnostics, if it is not a heap profile.

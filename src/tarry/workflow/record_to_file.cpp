@@ -116,18 +116,22 @@ Result<RecordOutcome> record_to_file(const RecordOptions& options, const std::st
   return record(options, [&](LiveProfile& live) { return std::make_unique<FileStore>(live, path, force); }, observer);
 }
 
-std::string default_profile_name(std::string_view program, std::string_view template_name) {
-  constexpr size_t kLongestStem = 100;
-  std::string stem(base_name(program).substr(0, kLongestStem));
+std::string default_profile_path(const std::string& folder, std::string_view program, std::string_view template_name,
+                                 std::string_view extension) {
+  constexpr size_t kLongestPart = 100;
+  std::string stem = fmt::format("{}_{}", base_name(program).substr(0, kLongestPart),
+                                 base_name(template_name).substr(0, kLongestPart));
   for (char& c : stem) {
     if (std::isalnum(static_cast<unsigned char>(c)) == 0 && !contains("+-.", {&c, 1})) c = '_';
   }
   if (stem.starts_with('-') || stem.starts_with('.')) stem.front() = '_';
-  stem += fmt::format("_{}_{:%Y-%m-%d_%H%M%S}", template_name, fmt::localtime(std::time(nullptr)));
-  std::string name = stem + ".tarry";
   std::error_code error;
-  for (int number = 2; std::filesystem::exists(name, error); ++number) name = fmt::format("{}_{}.tarry", stem, number);
-  return name;
+  if (!folder.empty()) std::filesystem::create_directories(folder, error);
+  stem = std::filesystem::path(folder) / fmt::format("{}_{:%Y-%m-%d_%H%M%S}", stem, fmt::localtime(std::time(nullptr)));
+  std::string path = stem + std::string(extension);
+  for (int number = 2; std::filesystem::exists(path, error); ++number)
+    path = fmt::format("{}_{}{}", stem, number, extension);
+  return path;
 }
 
 }  // namespace tarry

@@ -9,7 +9,9 @@ namespace tarry {
 Result<RecordOutcome> record_to_file(const RecordOptions& options, const std::string& path, bool force,
                                      RecordObserver& observer);
 
-/// "PROGRAM_TEMPLATE_2026-01-31_142500.tarry", with a number added if that is taken.
-std::string default_profile_name(std::string_view program, std::string_view template_name);
+/// "PROGRAM_TEMPLATE_2026-01-31_142500" and `extension`, with a number added if that is taken. `folder` is created
+/// unless it is empty, which means the working folder.
+std::string default_profile_path(const std::string& folder, std::string_view program, std::string_view template_name,
+                                 std::string_view extension);
 
 }  // namespace tarry

@@ -31,6 +31,13 @@ void CpuLedger::sampled(uint32_t cpu, const LiveThread& thread, Nanoseconds time
   add(sampled, time, 1, period_);
 }
 
+void CpuLedger::counted(uint32_t cpu, const LiveThread& thread, Nanoseconds time, const CapturedStack& stack,
+                        size_t metric, uint64_t events) {
+  std::vector<uint64_t> weights(metric, kNoWeight);
+  weights.push_back(events);
+  live_.samples.add({time - started_, thread.id, cpu, stack.stack, 1, stack.quality}, weights);
+}
+
 void CpuLedger::ended(uint32_t cpu, pid_t tid, Nanoseconds time) {
   if (running_[cpu].tid == tid) switched_out(cpu, time);
   const auto ended = accounts_.extract(tid);

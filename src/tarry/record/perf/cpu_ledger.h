@@ -19,11 +19,15 @@ class CpuLedger {
       : live_(live), stacks_(stacks), period_(static_cast<int64_t>(period)), samples_kernel_(samples_kernel) {}
 
   void start(Nanoseconds started, Nanoseconds keep_from);
+  void keep_from(Nanoseconds time) { keep_from_ = time; }
   bool keeps(Nanoseconds time) const { return time >= keep_from_; }
 
   void switched_in(uint32_t cpu, const LiveThread& thread, Nanoseconds time);
   void switched_out(uint32_t cpu, Nanoseconds time);
   void sampled(uint32_t cpu, const LiveThread& thread, Nanoseconds time, const CapturedStack& stack);
+  /// A sample of another event than the clock, which stands for `events` of them.
+  void counted(uint32_t cpu, const LiveThread& thread, Nanoseconds time, const CapturedStack& stack, size_t metric,
+               uint64_t events);
   void ended(uint32_t cpu, pid_t tid, Nanoseconds time);
   /// The kernel has stopped or resumed the timer, to keep interrupts from taking too much time.
   void throttled(uint32_t cpu, Nanoseconds time, bool is_throttled);

@@ -1,3 +1,4 @@
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -31,7 +32,7 @@ perf_event_attr common_attributes() {
   perf_event_attr attributes{};
   attributes.size = sizeof attributes;
   attributes.type = PERF_TYPE_SOFTWARE;
-  attributes.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+  attributes.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID;
   attributes.sample_id_all = 1;
   attributes.disabled = 1;
   attributes.enable_on_exec = 1;
@@ -62,7 +63,7 @@ perf_event_attr sample_attributes(Nanoseconds period) {
   perf_event_attr attributes = common_attributes();
   attributes.config = PERF_COUNT_SW_CPU_CLOCK;
   attributes.sample_period = period;
-  attributes.sample_type |= PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+  attributes.sample_type |= PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
   attributes.sample_regs_user = kHostCpu.register_mask;
   attributes.exclude_kernel = 0;
   attributes.exclude_callchain_user = 1;
@@ -72,75 +73,181 @@ perf_event_attr sample_attributes(Nanoseconds period) {
   return attributes;
 }
 
-Descriptor try_to_open(const perf_event_attr& attributes, pid_t pid, int cpu) {
-  return Descriptor(static_cast<int>(syscall(SYS_perf_event_open, &attributes, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC)));
+Descriptor try_to_open(const perf_event_attr& attributes, pid_t pid, int cpu, int group = -1) {
+  return Descriptor(static_cast<int>(syscall(SYS_perf_event_open, &attributes, pid, cpu, group, PERF_FLAG_FD_CLOEXEC)));
 }
 
-[[noreturn]] void fail_to_open() {
-  const int reason = errno;
-  const std::string paranoid = kernel_setting("perf_event_paranoid");
-  std::string advice;
-  if (reason == ENOSYS || paranoid.empty()) {
-    advice = " This kernel or sandbox has no perf events.";
-  } else if (reason == EACCES && parse_unsigned(paranoid) > 2U) {
-    advice = fmt::format(
-        " kernel.perf_event_paranoid is {}. Run tarry as root, or allow it with: sudo sysctl "
-        "kernel.perf_event_paranoid=2",
-        paranoid);
-  } else if (reason == EACCES || reason == EPERM) {
-    advice = " A seccomp filter or security module forbids it. For Docker, add --cap-add PERFMON.";
-  }
-  fail(fmt::format("the kernel refuses to sample (perf_event_open: {}).{}", errno_text(reason), advice));
+/// Asks for the best precision that the processor offers.
+perf_event_attr counter_attributes(perf_event_attr attributes, const Counter& counter, uint32_t rate) {
+  attributes.type = counter.type;
+  attributes.config = counter.config;
+  attributes.freq = 1;
+  attributes.sample_freq = rate;
+  attributes.context_switch = 0;
+  attributes.precise_ip = counter.is_hardware() ? 3 : 0;
+  while (attributes.precise_ip > 0 && !try_to_open(attributes, 0, -1)) --attributes.precise_ip;
+  return attributes;
 }
 
 /// Gives up what this user or this kernel cannot have.
-void negotiate(perf_event_attr& samples, perf_event_attr& tasks, pid_t pid) {
-  if (!try_to_open(samples, pid, -1)) {
+void negotiate(perf_event_attr& samples, perf_event_attr& tasks) {
+  if (!can_sample_kernel()) {
     samples.exclude_kernel = 1;
     samples.exclude_callchain_kernel = 1;
   }
-  if (!try_to_open(tasks, pid, -1)) tasks.build_id = 0;  // Before Linux 5.12.
+  if (!try_to_open(tasks, 0, -1)) tasks.build_id = 0;  // Before Linux 5.12.
 }
-
-/// Nothing if the rings need more memory than this user may lock.
-std::optional<std::vector<Ring>> open_rings(const perf_event_attr& attributes, pid_t pid, int cpus, size_t size) {
-  std::vector<Ring> rings;
-  for (int cpu = 0; cpu < cpus; ++cpu) {
-    Descriptor event = try_to_open(attributes, pid, cpu);
-    if (!event && errno == ENODEV) continue;  // The CPU is offline.
-    if (!event) fail_to_open();
-    std::optional<Ring> ring = Ring::map(std::move(event), size, cpu);
-    if (!ring) return std::nullopt;
-    rings.push_back(std::move(*ring));
-  }
-  return rings;
-}
-
-}  // namespace
 
 uint32_t highest_sample_rate() {
   constexpr uint64_t kTimerLimit = 100'000;
   return std::min(parse_unsigned(kernel_setting("perf_event_max_sample_rate")).value_or(kTimerLimit), kTimerLimit);
 }
 
-PerfEvents open_perf_events(pid_t pid, uint32_t rate) {
-  const Nanoseconds period = kSecond / rate;
-  perf_event_attr samples = sample_attributes(period);
+void choose_counters(const RecordOptions& options, PerfEvents& events) {
+  if (options.what != Template::Counters) return;
+  for (const std::string& name : options.events.empty() ? default_counter_names() : options.events) {
+    const Counter counter = counter_named(name);
+    const auto is_same = [&](const Counter& other) { return other.metric.name == counter.metric.name; };
+    if (std::ranges::none_of(events.counters, is_same)) events.counters.push_back(counter);
+  }
+  const auto hardware = std::ranges::find_if(events.counters, &Counter::is_hardware);
+  const std::string obstacle = hardware != events.counters.end() ? obstacle_to_hardware_counters() : "";
+  if (obstacle.empty()) return;
+  if (!options.events.empty()) {
+    fail(fmt::format("cannot count {}. {} Software events such as page-faults work.", hardware->metric.name, obstacle));
+  }
+  std::erase_if(events.counters, std::mem_fn(&Counter::is_hardware));
+  events.why_fewer_counters = obstacle + " Only CPU time and page faults were recorded.";
+}
+
+/// Opens events for each thread on each CPU. Those of one CPU share a ring.
+class EventOpener {
+ public:
+  EventOpener(const std::vector<Family::Member>& threads, int cpus, PerfEvents& events)
+      : threads_(threads), cpus_(cpus), events_(events) {}
+
+  /// False if the rings need more memory than this user may lock.
+  bool open_rings(const perf_event_attr& attributes, size_t size, std::vector<Ring>& rings) {
+    for (int cpu = 0; cpu < cpus_; ++cpu) {
+      for (const Family::Member& thread : threads_) {
+        Descriptor event = open(attributes, thread.tid, cpu, -1, "sample");
+        if (!event) continue;
+        if (!rings.empty() && rings.back().cpu() == static_cast<uint32_t>(cpu)) {
+          join(std::move(event), rings.back());
+        } else if (std::optional<Ring> ring = Ring::map(std::move(event), size, cpu)) {
+          rings.push_back(std::move(*ring));
+        } else {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /// The counters form a group, so that they count over the same stretches of time and their ratios hold.
+  void open_counters(const perf_event_attr& samples, uint32_t rate) {
+    std::vector<perf_event_attr> all;
+    all.reserve(events_.counters.size());
+    for (const Counter& counter : events_.counters) all.push_back(counter_attributes(samples, counter, rate));
+    for (const Ring& ring : events_.sample_rings) {
+      for (const Family::Member& thread : threads_) {
+        int group = -1;
+        for (size_t index = 0; index < all.size(); ++index) {
+          Descriptor event = open(all[index], thread.tid, static_cast<int>(ring.cpu()), group,
+                                  "count " + events_.counters[index].metric.name +
+                                      ", which the processor may lack or have no counter left for");
+          uint64_t id = 0;
+          if (!event || ioctl(event.get(), PERF_EVENT_IOC_ID, &id) != 0) break;
+          events_.counter_of_event[id] = index;
+          if (group < 0) group = event.get();
+          join(std::move(event), ring);
+        }
+      }
+    }
+  }
+
+ private:
+  /// Nothing if the CPU is offline or the thread has ended.
+  static Descriptor open(const perf_event_attr& attributes, pid_t tid, int cpu, int group, const std::string& purpose) {
+    Descriptor event = try_to_open(attributes, tid, cpu, group);
+    if (!event && errno != ENODEV && errno != ESRCH) fail_with_errno("the kernel refuses to " + purpose);
+    return event;
+  }
+
+  void join(Descriptor event, const Ring& ring) {
+    if (ioctl(event.get(), PERF_EVENT_IOC_SET_OUTPUT, ring.descriptor()) != 0)
+      fail_with_errno("cannot share a sample buffer");
+    events_.guests.push_back(std::move(event));
+  }
+
+  const std::vector<Family::Member>& threads_;
+  int cpus_;
+  PerfEvents& events_;
+};
+
+}  // namespace
+
+std::string obstacle_to_perf_events(pid_t pid) {
+  perf_event_attr probe = common_attributes();
+  probe.config = PERF_COUNT_SW_DUMMY;
+  if (try_to_open(probe, 0, -1)) {
+    const bool is_allowed = try_to_open(probe, pid, -1) || errno == ESRCH;
+    return is_allowed ? "" : fmt::format("Process {} belongs to another user, or has privileges.", pid);
+  }
+  const int reason = errno;
+  const std::string paranoid = kernel_setting("perf_event_paranoid");
+  if (reason == ENOSYS || paranoid.empty()) return "This kernel or sandbox has no perf events.";
+  if (reason == EACCES && parse_unsigned(paranoid) > 2U) {
+    return fmt::format(
+        "Perf events are denied, as kernel.perf_event_paranoid is {}. Run tarry as root, or allow them with `sudo "
+        "sysctl kernel.perf_event_paranoid=2`.",
+        paranoid);
+  }
+  if (reason == EACCES || reason == EPERM) {
+    return "A seccomp filter or security module forbids perf events. For Docker, add --cap-add PERFMON.";
+  }
+  return fmt::format("The kernel refuses perf events: {}.", errno_text(reason));
+}
+
+bool can_sample_kernel() { return static_cast<bool>(try_to_open(sample_attributes(kSecond), 0, -1)); }
+
+std::string obstacle_to_hardware_counters() {
+  perf_event_attr probe = common_attributes();
+  probe.type = PERF_TYPE_HARDWARE;
+  probe.config = PERF_COUNT_HW_CPU_CYCLES;
+  probe.sample_period = kSecond;
+  if (try_to_open(probe, 0, -1)) return {};
+  if (errno == EOPNOTSUPP) return "This machine's hardware counters cannot interrupt, so they cannot be sampled.";
+  if (errno == ENOENT || errno == ENODEV) return "This machine has no hardware counters, as is usual in a virtual one.";
+  return fmt::format("The kernel refuses hardware counters: {}.", errno_text(errno));
+}
+
+PerfEvents open_perf_events(const std::vector<Family::Member>& threads, const RecordOptions& options) {
+  const uint32_t rate = std::min(options.rate, highest_sample_rate());
+  PerfEvents chosen{.period = kSecond / rate};
+  choose_counters(options, chosen);
+  perf_event_attr samples = sample_attributes(chosen.period);
   perf_event_attr tasks = task_attributes();
-  negotiate(samples, tasks, pid);
+  negotiate(samples, tasks);
+  if (options.pid) samples.disabled = samples.enable_on_exec = tasks.disabled = tasks.enable_on_exec = 0;
 
   const auto cpus = static_cast<int>(sysconf(_SC_NPROCESSORS_CONF));
-  const size_t wanted = std::bit_ceil(kStackCopy * std::max(rate, 1000U) / 8);  // An eighth of a second.
+  const size_t sources = 1 + chosen.counters.size();
+  const size_t wanted = std::bit_ceil(kStackCopy * sources * std::max(rate, 1000U) / 8);  // An eighth of a second.
   for (size_t size = std::min({wanted, kLargestRing, std::bit_floor(kAllRings / cpus)}); size >= kSmallestRing;
        size /= 2) {
     samples.sample_stack_user = std::clamp(size / kFewestSamplesInRing, kSmallestStackCopy, kStackCopy);
     samples.wakeup_watermark = size / 4;
-    auto sample_rings = open_rings(samples, pid, cpus, size);
-    auto task_rings =
-        sample_rings ? open_rings(tasks, pid, cpus, std::max(size / 16, kSmallestRing / 2)) : std::nullopt;
-    if (sample_rings && task_rings) {
-      return {std::move(*sample_rings), std::move(*task_rings), period, samples.exclude_kernel == 0,
-              size / samples.sample_stack_user * period};
+    PerfEvents events{.counters = chosen.counters,
+                      .why_fewer_counters = chosen.why_fewer_counters,
+                      .period = chosen.period,
+                      .samples_kernel = samples.exclude_kernel == 0,
+                      .ring_duration = size / samples.sample_stack_user * chosen.period / sources};
+    EventOpener opener(threads, cpus, events);
+    if (opener.open_rings(samples, size, events.sample_rings) &&
+        opener.open_rings(tasks, std::max(size / 16, kSmallestRing / 2), events.task_rings)) {
+      opener.open_counters(samples, rate);
+      return events;
     }
   }
   fail("cannot lock enough memory for the sample buffers. End other profilers, or raise the limit with ulimit -l.");

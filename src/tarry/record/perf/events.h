@@ -2,26 +2,42 @@
 
 #include <sys/types.h>
 
+#include <unordered_map>
+
+#include <tarry/record/options.h>
+#include <tarry/record/perf/counters.h>
 #include <tarry/record/perf/ring.h>
+#include <tarry/record/tasks/family.h>
 
 namespace tarry {
 
-/// The perf events of a recording. They start when the process calls exec, and pass to all its threads and children.
+/// The perf events of a recording. They pass to all new threads and children.
 struct PerfEvents {
   /// One for each CPU: samples and context switches.
   std::vector<Ring> sample_rings;
   /// One for each CPU: threads and mappings. They are apart so that a flood of samples cannot push them out.
   std::vector<Ring> task_rings;
+  /// The events of further threads and of counters, which write to those rings.
+  std::vector<Descriptor> guests;
+  std::vector<Counter> counters;
+  /// From the kernel's id to an index into `counters`.
+  std::unordered_map<uint64_t, size_t> counter_of_event;
+  std::string why_fewer_counters;
   Nanoseconds period = 0;
   bool samples_kernel = false;
   /// How long a busy CPU takes to fill its ring.
   Nanoseconds ring_duration = 0;
 };
 
-/// The most samples a second that the kernel allows.
-uint32_t highest_sample_rate();
+/// Why this user cannot sample `pid` with perf events, and how to allow it; empty if nothing is in the way.
+std::string obstacle_to_perf_events(pid_t pid);
 
-/// Throws with the cause and the fix if the kernel refuses.
-PerfEvents open_perf_events(pid_t pid, uint32_t rate);
+bool can_sample_kernel();
+
+/// Why cycles and the like cannot be sampled; empty if they can.
+std::string obstacle_to_hardware_counters();
+
+/// The events of a launched program start when it calls exec. Throws with the cause if the kernel refuses.
+PerfEvents open_perf_events(const std::vector<Family::Member>& threads, const RecordOptions& options);
 
 }  // namespace tarry

@@ -11,21 +11,34 @@
 #include <tarry/record/perf/perf_sampler.h>
 #include <tarry/record/perf/reader_pace.h>
 #include <tarry/record/perf/records.h>
+#include <tarry/record/tasks/polled_mappings.h>
+#include <tarry/record/tasks/proc_files.h>
 
 namespace tarry {
 namespace {
 
+using Members = std::vector<Family::Member>;
+
 class PerfSampler final : public Sampler {
  public:
-  PerfSampler(pid_t pid, uint32_t rate, LiveProfile& live)
-      : events_(open_perf_events(pid, std::min(rate, highest_sample_rate()))),
+  PerfSampler(pid_t pid, const RecordOptions& options, LiveProfile& live)
+      : PerfSampler(options.pid ? Family(pid).look(monotonic_now()) : Members{{pid, pid}}, options, live) {}
+
+  PerfSampler(const Members& members, const RecordOptions& options, LiveProfile& live)
+      : options_(options),
+        profile_(live.profile),
+        events_(open_perf_events(members, options)),
         status_(live.profile.status),
         tasks_(live.profile),
         modules_(live),
         stacks_(live.profile, kHostCpu.cpu),
         ledger_(live, stacks_, events_.period, events_.samples_kernel),
         pace_(events_.period) {
-    live.profile.intern(Metric{"cpu-time", kUnitNanoseconds});
+    profile_.intern(Metric{kCpuTime, kUnitNanoseconds});
+    for (const Counter& counter : events_.counters) profile_.intern(counter.metric);
+    if (!events_.why_fewer_counters.empty())
+      profile_.report({"no-hardware-counters", Severity::Warning, events_.why_fewer_counters});
+    if (options.pid) take_stock(members);
   }
 
   void start(Nanoseconds started, Nanoseconds keep_from) override {
@@ -33,6 +46,13 @@ class PerfSampler final : public Sampler {
     pace_.start(keep_from);
     prctl(PR_SET_TIMERSLACK, kMicrosecond);
   }
+
+  void pause() override {
+    collect();
+    ledger_.keep_from(std::numeric_limits<Nanoseconds>::max());
+  }
+
+  void resume(Nanoseconds keep_from) override { ledger_.keep_from(keep_from); }
 
   void wait(std::span<const int> descriptors) override {
     std::vector<pollfd> watched;
@@ -86,6 +106,44 @@ class PerfSampler final : public Sampler {
     bool operator<(const Pending& other) const { return origin.time > other.origin.time; }
   };
 
+  /// The kernel tells only of what changes, so the state of a running process is read from /proc.
+  void take_stock(const Members& members) {
+    std::set<pid_t> processes;
+    for (const auto& [pid, tid] : members) {
+      const std::optional<ThreadState> state = ThreadFiles(pid, tid).state();
+      if (!state || state->letter == 'Z') continue;
+      if (processes.insert(pid).second) {
+        tasks_.executed(pid, state->name);
+        PolledMappings().refresh(tasks_.thread(pid, tid), {}, modules_);
+      }
+      tasks_.renamed(pid, tid, state->name);
+    }
+  }
+
+  bool is_covered(const LiveThread& thread) const {
+    return options_.thread.empty() || options_.covers_thread(thread.tid, profile_[profile_.threads[thread.id].name]);
+  }
+
+  void handle_sample(const Pending& pending) {
+    const RecordOrigin& origin = pending.origin;
+    LiveThread& thread = thread_of(origin);
+    if (!ledger_.keeps(origin.time) || !is_covered(thread)) return;
+    const uint32_t cpu = pending.ring->cpu();
+    const uint64_t period = decode_sample(pending.record, snapshot_);
+    const CapturedStack stack = stacks_.capture(thread, snapshot_);
+    if (const auto counter = events_.counter_of_event.find(origin.event_id);
+        counter != events_.counter_of_event.end()) {
+      return ledger_.counted(cpu, thread, origin.time, stack, 1 + counter->second, period);
+    }
+    ledger_.sampled(cpu, thread, origin.time, stack);
+    if (stack.quality == StackQuality::InferredDeep || stack.quality == StackQuality::CutDeep)
+      pace_.saw_deep_stack(cpu, origin.time);
+  }
+
+  void switch_in(uint32_t cpu, const LiveThread& thread, Nanoseconds time) {
+    if (is_covered(thread)) ledger_.switched_in(cpu, thread, time);
+  }
+
   void handle(const Pending& pending) {
     const auto& [origin, record, ring, holds_samples] = pending;
     // A thread that its parent has already reaped has no id left.
@@ -94,20 +152,13 @@ class PerfSampler final : public Sampler {
     ByteReader body(record.body);
     switch (record.header.type) {
       case PERF_RECORD_SAMPLE:
-        if (ledger_.keeps(origin.time)) {
-          decode_sample(record, snapshot_);
-          LiveThread& thread = thread_of(origin);
-          const CapturedStack stack = stacks_.capture(thread, snapshot_);
-          ledger_.sampled(cpu, thread, origin.time, stack);
-          if (stack.quality == StackQuality::InferredDeep || stack.quality == StackQuality::CutDeep)
-            pace_.saw_deep_stack(cpu, origin.time);
-        }
+        handle_sample(pending);
         break;
       case PERF_RECORD_SWITCH:
         if ((record.header.misc & PERF_RECORD_MISC_SWITCH_OUT) != 0) {
           ledger_.switched_out(cpu, origin.time);
         } else {
-          ledger_.switched_in(cpu, thread_of(origin), origin.time);
+          switch_in(cpu, thread_of(origin), origin.time);
         }
         break;
       case PERF_RECORD_MMAP2: {
@@ -147,7 +198,7 @@ class PerfSampler final : public Sampler {
     const auto tid = body.read<pid_t>();
     if ((pending.record.header.misc & PERF_RECORD_MISC_COMM_EXEC) != 0) {
       tasks_.executed(pid, body.c_string());
-      ledger_.switched_in(pending.ring->cpu(), tasks_.thread(pid, tid), pending.origin.time);
+      switch_in(pending.ring->cpu(), tasks_.thread(pid, tid), pending.origin.time);
     } else {
       tasks_.renamed(pid, tid, body.c_string());
     }
@@ -155,6 +206,8 @@ class PerfSampler final : public Sampler {
 
   LiveThread& thread_of(const RecordOrigin& origin) { return tasks_.thread(origin.pid, origin.tid); }
 
+  const RecordOptions& options_;
+  Profile& profile_;
   PerfEvents events_;
   RunStatus& status_;
   Tasks tasks_;
@@ -169,8 +222,8 @@ class PerfSampler final : public Sampler {
 
 }  // namespace
 
-std::unique_ptr<Sampler> make_perf_sampler(pid_t pid, uint32_t rate, LiveProfile& live) {
-  return std::make_unique<PerfSampler>(pid, rate, live);
+std::unique_ptr<Sampler> make_perf_sampler(pid_t pid, const RecordOptions& options, LiveProfile& live) {
+  return std::make_unique<PerfSampler>(pid, options, live);
 }
 
 }  // namespace tarry

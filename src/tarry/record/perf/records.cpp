@@ -9,9 +9,10 @@ RecordOrigin origin_of(const PerfRecord& record) {
   return ByteReader(record.body, offset).read<RecordOrigin>();
 }
 
-void decode_sample(const PerfRecord& record, ThreadSnapshot& snapshot) {
+uint64_t decode_sample(const PerfRecord& record, ThreadSnapshot& snapshot) {
   ByteReader in(record.body);
   snapshot.time = in.read<RecordOrigin>().time;
+  const uint64_t period = in.u64();
   snapshot.is_in_kernel = (record.header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
 
   snapshot.kernel_frames.clear();
@@ -37,6 +38,7 @@ void decode_sample(const PerfRecord& record, ThreadSnapshot& snapshot) {
 
   const Bytes reserved = in.take(in.u64());
   snapshot.stack = reserved.empty() ? reserved : ByteReader(reserved).take(in.u64());
+  return period;
 }
 
 MappingEvent decode_mapping(const PerfRecord& record) {

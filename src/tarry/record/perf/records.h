@@ -13,6 +13,7 @@ struct RecordOrigin {
   pid_t pid = 0;
   pid_t tid = 0;
   Nanoseconds time = 0;
+  uint64_t event_id = 0;
 };
 
 /// The body of PERF_RECORD_FORK and PERF_RECORD_EXIT.
@@ -24,8 +25,8 @@ struct TaskRecord {
 };
 
 RecordOrigin origin_of(const PerfRecord& record);
-/// Fills `snapshot` in place, to reuse its memory.
-void decode_sample(const PerfRecord& record, ThreadSnapshot& snapshot);
+/// Fills `snapshot` in place, to reuse its memory. Returns how many events the sample stands for.
+uint64_t decode_sample(const PerfRecord& record, ThreadSnapshot& snapshot);
 MappingEvent decode_mapping(const PerfRecord& record);
 
 }  // namespace tarry

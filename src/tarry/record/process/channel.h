@@ -14,6 +14,7 @@ struct Message {
     Closed,  ///< The other process is gone.
     // To the recorder:
     Stop,
+    TogglePause,
     NoMoreSignals,  ///< The answer to ProgramEnded.
     // From the recorder:
     Progress,

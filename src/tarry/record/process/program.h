@@ -8,39 +8,34 @@
 #include <vector>
 
 #include <tarry/base/file.h>
+#include <tarry/record/process/target.h>
 
 namespace tarry {
 
 /// A program that this process launches, with all the processes that it starts. This process must have no other
 /// children.
-class Program {
+class Program final : public Target {
  public:
   /// Forks a process that waits for `start`. If this object is destroyed first, the program never runs.
   Program(const std::vector<std::string>& command, const std::vector<std::string>& environment,
           const sigset_t& signal_mask);
 
-  pid_t pid() const { return pid_; }
-
-  /// Throws if the program cannot start.
-  void start();
-
-  /// Collects the processes that have ended. False if none is left.
-  bool reap();
-  /// Whether the first process has ended, as of the last `reap`.
-  bool has_ended() const { return wait_status_.has_value(); }
-  /// As a shell gives it.
-  int exit_status() const;
-  /// "exited with status 0", "killed by SIGSEGV"
-  std::string ending() const;
-  /// User and system time of the first process and those it waited for, once it has ended.
-  Nanoseconds cpu_time() const { return cpu_time_; }
+  pid_t pid() const override { return pid_; }
+  std::vector<std::string> command() const override { return command_; }
+  void start() override;
+  bool reap() override;
+  /// As of the last `reap`.
+  bool has_ended() const override { return wait_status_.has_value(); }
+  int exit_status() const override;
+  std::string ending() const override;
+  Nanoseconds cpu_time() const override { return cpu_time_; }
 
   static std::vector<pid_t> living_processes();
   /// Returns how many processes got the signal.
   static size_t signal_all(int number);
 
  private:
-  std::string name_;
+  std::vector<std::string> command_;
   pid_t pid_ = 0;
   /// One byte down starts the program. Then `errno` comes back, or exec closes the socket.
   Descriptor gate_;

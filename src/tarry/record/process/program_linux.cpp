@@ -52,13 +52,14 @@ Nanoseconds to_nanoseconds(const timeval& time) { return time.tv_sec * kSecond +
 
 Program::Program(const std::vector<std::string>& command, const std::vector<std::string>& environment,
                  const sigset_t& signal_mask)
-    : name_(command.front()) {
+    : command_(command) {
   std::array<int, 2> sockets{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) fail_with_errno("cannot run " + name_);
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0)
+    fail_with_errno("cannot run " + command.front());
   gate_ = Descriptor(sockets[0]);
   const Descriptor childs_gate(sockets[1]);
   pid_ = fork();
-  if (pid_ < 0) fail_with_errno("cannot run " + name_);
+  if (pid_ < 0) fail_with_errno("cannot run " + command.front());
   if (pid_ == 0) {
     gate_.close();
     exec_when_told(childs_gate.get(), command, environment, signal_mask);
@@ -70,7 +71,7 @@ void Program::start() {
   int reason = 0;
   if (read(gate_.get(), &reason, sizeof reason) != sizeof reason) return;
   waitpid(pid_, nullptr, 0);
-  fail_to_start(name_, reason);
+  fail_to_start(command_.front(), reason);
 }
 
 bool Program::reap() {
@@ -79,7 +80,7 @@ bool Program::reap() {
     rusage usage{};
     const pid_t ended = wait4(-1, &status, WNOHANG | __WALL, &usage);
     if (ended <= 0) return ended == 0;
-    if (ended != pid_) continue;
+    if (ended != pid_ || WIFSTOPPED(status)) continue;
     wait_status_ = status;
     cpu_time_ = to_nanoseconds(usage.ru_utime) + to_nanoseconds(usage.ru_stime);
   }

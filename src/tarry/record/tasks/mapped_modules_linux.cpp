@@ -75,16 +75,17 @@ unwind::CodeRegion MappedModules::region_for(const MappingEvent& event, ProcessI
 
 MappedModules::Entry MappedModules::open(const MappingEvent& event, const std::string& build_id) {
   std::string path(event.path);
-  if (path.ends_with(kDeletedSuffix)) path.resize(path.size() - kDeletedSuffix.size());
+  const bool is_deleted = path.ends_with(kDeletedSuffix);
+  if (is_deleted) path.resize(path.size() - kDeletedSuffix.size());
   const std::string process = fmt::format("/proc/{}/", event.pid);
   const uint64_t copy_limit = path.starts_with("/usr/") ? 0 : std::min(kLargestCopy, kAllCopies - copied_);
-  // The other ways reach a file in another mount namespace, and one that is already deleted.
+  // The process may be in another mount namespace, or gone, and the file may be deleted.
   for (const std::string& way :
-       {path, process + "root" + path,
+       {process + "root" + path, path,
         fmt::format("{}map_files/{:x}-{:x}", process, event.range.start.value, event.range.end().value),
         process + "exe"}) {
     const ObjectFile::Shared file = ObjectFile::open(way, path, copy_limit).value_or(nullptr);
-    const bool may_be_another = way == process + "exe" && build_id.empty();
+    const bool may_be_another = (is_deleted || way == process + "exe") && build_id.empty();
     if (!file || !is_mapped_file(*file, event, build_id)) continue;
     if (!may_be_another || file->file()->stamp().inode == event.inode) return enter(file, ModuleKind::File);
   }

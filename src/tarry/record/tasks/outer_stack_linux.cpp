@@ -1,7 +1,6 @@
-#include <sys/uio.h>
-
 #include <algorithm>
 
+#include <tarry/record/tasks/live_stack.h>
 #include <tarry/record/tasks/outer_stack.h>
 
 namespace tarry {
@@ -20,20 +19,12 @@ constexpr uint64_t kLargestRead = 512U << 10U;
 constexpr uint64_t kSavedRegisters = 512;
 constexpr int kMostReads = 8;
 
-/// The result is shorter than `buffer` where the stack ends.
-unwind::StackWindow read_stack(pid_t tid, uint64_t address, std::span<uint8_t> buffer) {
-  const iovec local{buffer.data(), buffer.size()};
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): an address in another process.
-  const iovec remote{reinterpret_cast<void*>(address), buffer.size()};
-  return {address, buffer.first(std::max<ssize_t>(process_vm_readv(tid, &local, 1, &remote, 1, 0), 0))};
-}
-
 bool still_holds(pid_t tid, const unwind::StackWindow& copy, uint64_t slot) {
   uint64_t then = 0;
   if (!copy.read(slot, then)) return true;  // The leaf's own frame is larger than the copy.
   std::array<uint8_t, sizeof then> bytes{};
   uint64_t now = 0;
-  return read_stack(tid, slot, bytes).read(slot, now) && now == then;
+  return read_live_stack(tid, slot, bytes).read(slot, now) && now == then;
 }
 
 }  // namespace
@@ -51,7 +42,7 @@ bool OuterStack::walk_to_root(unwind::StackWalk& walk, pid_t tid, std::vector<ui
     const uint64_t start = missing - kSavedRegisters;
     if (known_top > missing && known_top - start <= kLargestRead) size = known_top - start;
     if (buffer.size() < size) buffer.resize(size);
-    const unwind::WalkEnd end = walk.resume(read_stack(tid, start, std::span(buffer).first(size)));
+    const unwind::WalkEnd end = walk.resume(read_live_stack(tid, start, std::span(buffer).first(size)));
     if (end != unwind::WalkEnd::OutsideWindow || walk.missing_address() == missing) return end == unwind::WalkEnd::Root;
   }
   return false;

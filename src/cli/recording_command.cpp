@@ -1,0 +1,144 @@
+#include <csignal>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include <cli/recording_command.h>
+#include <cli/report_command.h>
+#include <tarry/base/text.h>
+#include <tarry/record/templates.h>
+#include <tarry/record/xctrace.h>
+#include <tarry/render/text_rankings.h>
+#include <tarry/render/text_summary.h>
+#include <tarry/workflow/record_to_file.h>
+
+namespace tarry::cli {
+namespace {
+
+constexpr std::array<std::string_view, 2> kRecorders{"tarry", "xctrace"};
+constexpr uint64_t kHighestRate = 1'000'000;
+constexpr size_t kSummaryRows = 15;
+
+class ProgressDisplay final : public RecordObserver {
+ public:
+  ProgressDisplay(const Console& console, bool shows_keys) : console_(console), shows_keys_(shows_keys) {}
+
+  void on_progress(const RecordProgress& progress) override {
+    line_.show(fmt::format("tarry: {:.1f} s, {}{}{}", share(progress.elapsed, kSecond),
+                           format_count(progress.samples, "sample"), progress.is_paused ? ", paused" : "",
+                           shows_keys_ ? " (Enter pauses and resumes, Ctrl-C ends)" : ""));
+  }
+
+  void on_store_failure(const std::string& reason) override {
+    line_.clear();
+    console_.print_error(reason + ". Recording has stopped; the program runs on until it ends or you press Ctrl-C.");
+  }
+
+ private:
+  const Console& console_;
+  bool shows_keys_;
+  LiveLine line_;
+};
+
+}  // namespace
+
+void RecordingCommand::declare(Arguments& arguments) {
+  arguments.option("-t,--template", "NAME", "What to record: time (the default), wall or counters",
+                   [this](const std::string& text) { template_ = text; });
+  arguments.flag("-l,--list-templates", "List the templates", lists_templates_);
+  arguments.option("--event", "NAME[,NAME]", "Sample these events; it implies -t counters",
+                   [this](const std::string& text) {
+                     for (const std::string_view name : split(text, ',')) options_.events.emplace_back(trim(name));
+                   });
+  arguments.option("--thread", "NAME|TID", "Record only the threads that match",
+                   [this](const std::string& text) { options_.thread = text; });
+  arguments.option("-o,--output", "FILE", "The default is PROGRAM_TEMPLATE_DATE_TIME.tarry",
+                   [this](const std::string& path) {
+                     if (path == "-") fail("standard output belongs to the program. Name a file.", ErrorKind::Usage);
+                     output_ = path;
+                   });
+  arguments.flag("-f,--force", "Replace an existing profile", force_);
+  arguments.option("--time-limit", "TIME", "Stop after this long: 500ms, 5s, 1m", [this](const std::string& text) {
+    options_.time_limit = parse_duration(text);
+    if (options_.time_limit == 0U) fail("it must be more than 0", ErrorKind::Usage);
+  });
+  arguments.option("--delay", "TIME", "Leave out this much of the program's start",
+                   [this](const std::string& text) { options_.delay = parse_duration(text); });
+  arguments.option("--rate", "HZ", "Samples a second for each thread (default 1000)", [this](const std::string& text) {
+    const uint64_t rate = parse_number(text);
+    if (rate == 0 || rate > kHighestRate) fail("it must be from 1 to " + format_count(kHighestRate), ErrorKind::Usage);
+    options_.rate = static_cast<uint32_t>(rate);
+  });
+  arguments.option("-e,--env", "NAME=VALUE", "Set a variable for the program", [this](const std::string& text) {
+    if (text.starts_with('=') || !contains(text, "=")) fail("write it as NAME=VALUE", ErrorKind::Usage);
+    options_.environment.push_back(text);
+  });
+  arguments.option("--recorder", "NAME", "tarry, or xctrace (the default on macOS)",
+                   [this](const std::string& text) { uses_xctrace_ = parse_choice(text, kRecorders) == 1; });
+  declare_own(arguments);
+  arguments.trailing_command(options_.command);
+}
+
+int RecordingCommand::run(Console& console) {
+  if (lists_templates_) {
+    if (uses_xctrace_) return list_xctrace_templates();
+    Console::print(describe_templates());
+    return exit_status::kAnswer;
+  }
+  choose_template();
+  const Subject subject = choose_subject(console);
+  if (subject.status != 0) return subject.status;
+  if (output_.empty())
+    output_ = default_profile_path(subject.folder, subject.name, template_, uses_xctrace_ ? ".trace" : ".tarry");
+  if (!uses_xctrace_) return record_with_own_recorder(console);
+  record_with_xctrace(options_, template_, output_, force_);
+  return print_summary(console) ? exit_status::kAnswer : exit_status::kNothingToReport;
+}
+
+void RecordingCommand::choose_template() {
+  if (template_.empty()) template_ = options_.events.empty() ? "time" : "counters";
+  if (uses_xctrace_) return;
+  options_.what = template_named(template_);
+  template_ = options_.template_name();
+  if (!options_.events.empty() && options_.what != Template::Counters)
+    fail("--event goes with -t counters", ErrorKind::Usage);
+}
+
+int RecordingCommand::record_with_own_recorder(const Console& console) const {
+  const RecordOutcome outcome = [&] {
+    ProgressDisplay display(console, options_.pid && Console::is_interactive());
+    return or_fail(record_to_file(options_, output_, force_, display));
+  }();
+  std::signal(SIGPIPE, SIG_IGN);  // The program's status counts for more than a summary that nobody reads.
+  // A device or a pipe cannot be read back.
+  if (std::error_code error; std::filesystem::is_regular_file(output_, error)) print_summary(console);
+  if (!outcome.store_failure.empty()) {
+    fail(outcome.store_failure +
+         ". Whatever was written before that is kept. Free some space, or record elsewhere with -o.");
+  }
+  return outcome.exit_status;
+}
+
+bool RecordingCommand::print_summary(const Console& console) const {
+  // The first event follows CPU time among the metrics.
+  const bool has_events = options_.what == Template::Counters;
+  const std::unique_ptr<OpenProfile> opened =
+      or_fail(OpenProfile::open(output_, {.query = {.metric = has_events ? "1" : ""}}));
+  const Selection& selection = opened->selection();
+  const Hotspots hotspots = opened->hotspots({.top = kSummaryRows, .hides_specks = true});
+  const Terminal terminal = console.error_terminal();
+  std::string text = "\n" + render_heading(output_, opened->profile(), selection, terminal);
+  for (const std::string& part :
+       {render_hotspots(hotspots, selection.tree, terminal), render_diagnostics(opened->diagnostics(), terminal)}) {
+    if (!part.empty()) text += "\n" + part;
+  }
+  if (!selection.empty()) {
+    const NextStep next(*opened, "");
+    text +=
+        render_next(has_events ? next.run("counters", "--sort-by 1") : next.look_into(hotspots.ranking.rows), terminal);
+  }
+  Console::print_aside(text);
+  return !selection.empty();
+}
+
+}  // namespace tarry::cli

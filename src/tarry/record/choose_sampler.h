@@ -1,0 +1,14 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <tarry/record/live_profile.h>
+#include <tarry/record/options.h>
+#include <tarry/record/sampler.h>
+
+namespace tarry {
+
+/// The best sampler that this machine allows for the template. Throws with the cause and the fix if there is none.
+std::unique_ptr<Sampler> choose_sampler(pid_t pid, const RecordOptions& options, LiveProfile& live);
+
+}  // namespace tarry

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+#include <tarry/base/time.h>
+
+namespace tarry {
+
+/// The process that a recording is about.
+class Target {
+ public:
+  virtual ~Target() = default;
+
+  virtual pid_t pid() const = 0;
+  virtual std::vector<std::string> command() const = 0;
+  /// Throws if it cannot start.
+  virtual void start() = 0;
+  /// Collects the children and traced threads that have ended. False if none is left.
+  virtual bool reap() = 0;
+  virtual bool has_ended() const = 0;
+  /// As a shell gives it.
+  virtual int exit_status() const = 0;
+  /// "exited with status 0", "killed by SIGSEGV"
+  virtual std::string ending() const = 0;
+  /// User and system time of the process and those it waited for, once it has ended. Zero if unknown.
+  virtual Nanoseconds cpu_time() const = 0;
+};
+
+}  // namespace tarry

@@ -1,0 +1,73 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <thread>
+
+#include <fmt/format.h>
+
+#include <tarry/base/error.h>
+#include <tarry/base/text.h>
+#include <tarry/record/process_list.h>
+#include <tarry/record/tasks/proc_files.h>
+
+namespace tarry {
+namespace {
+
+std::string kernel_name_of(int pid) {
+  return std::string(trim(read_file(fmt::format("/proc/{}/comm", pid)).value_or("")));
+}
+
+std::vector<pid_t> own_processes() {
+  std::vector<pid_t> pids = ids_in("/proc");
+  std::erase_if(pids, [](pid_t pid) {
+    // Kernel threads and zombies have no command line.
+    const std::string path = fmt::format("/proc/{}/cmdline", pid);
+    struct stat status{};
+    return pid == getpid() || stat(path.c_str(), &status) != 0 || (geteuid() != 0 && status.st_uid != geteuid()) ||
+           read_file(path).value_or("").empty();
+  });
+  return pids;
+}
+
+double cpu_seconds_of(pid_t pid) {
+  clockid_t clock{};
+  timespec used{};
+  if (clock_getcpuclockid(pid, &clock) == 0) clock_gettime(clock, &used);
+  return static_cast<double>(used.tv_sec) + share(used.tv_nsec, kSecond);
+}
+
+}  // namespace
+
+std::string program_name_of(int pid) {
+  std::error_code error;
+  const std::string name = std::filesystem::read_symlink(fmt::format("/proc/{}/exe", pid), error).filename();
+  return error ? kernel_name_of(pid) : name.substr(0, name.rfind(" (deleted)"));
+}
+
+std::vector<ListedProcess> busiest_processes() {
+  constexpr std::chrono::duration<double> kWatchTime(0.2);
+  std::vector<ListedProcess> processes;
+  for (const pid_t pid : own_processes()) processes.push_back({pid, program_name_of(pid), cpu_seconds_of(pid)});
+  std::this_thread::sleep_for(kWatchTime);
+  for (ListedProcess& each : processes) {
+    each.load = std::max(cpu_seconds_of(each.pid) - each.load, 0.0) / kWatchTime.count();
+  }
+  std::ranges::stable_sort(processes, std::greater{}, &ListedProcess::load);
+  return processes;
+}
+
+int process_named(const std::string& name) {
+  std::vector<pid_t> pids = own_processes();
+  std::erase_if(pids, [&](pid_t pid) { return program_name_of(pid) != name && kernel_name_of(pid) != name; });
+  if (pids.empty()) fail(fmt::format("none of this user's processes is named {}", shell_quote(name)));
+  if (pids.size() > 1) {
+    fail(fmt::format("{} processes are named {}. Choose one with --pid: {}", pids.size(), shell_quote(name),
+                     fmt::join(pids, ", ")),
+         ErrorKind::Usage);
+  }
+  return pids.front();
+}
+
+}  // namespace tarry

@@ -1,0 +1,54 @@
+#include <sstream>
+
+#include <fmt/core.h>
+
+#include <tarry/base/text.h>
+#include <tarry/record/tasks/polled_mappings.h>
+
+namespace tarry {
+namespace {
+
+// Multiples of what one reading costs, which bound the share of time spent on it.
+constexpr uint64_t kRoutineAge = 50;
+constexpr uint64_t kUrgentAge = 4;
+constexpr Nanoseconds kLongestAge = 200 * kMillisecond;
+
+/// "START-END PERMISSIONS OFFSET DEVICE INODE PATH"
+MappingEvent parse_mapping(std::string_view line, pid_t tid) {
+  MappingEvent event{.pid = tid, .time = monotonic_now()};
+  std::istringstream in{std::string(line)};
+  RuntimeAddress end;
+  std::string skipped;
+  in >> std::hex >> event.range.start.value;
+  in.ignore() >> end.value >> skipped >> event.file_offset >> skipped >> std::dec >> event.inode;
+  event.range.size = end - event.range.start;
+  if (in.good()) event.path = trim(line.substr(in.tellg()));
+  return event;
+}
+
+}  // namespace
+
+void PolledMappings::refresh(LiveThread& thread, RuntimeAddress pc, MappedModules& modules) {
+  LiveProcess& process = *thread.process;
+  const Nanoseconds now = monotonic_now();
+  const uint64_t age = process.code.find(pc) != nullptr ? kRoutineAge : kUrgentAge;
+  if (now < read_at_ + std::min(age * cost_, kLongestAge)) return;
+  const std::string text = read_file(fmt::format("/proc/{}/maps", thread.tid)).value_or("");
+  read_at_ = now;
+  cost_ = monotonic_now() - now;
+  if (text.empty()) return;
+
+  decltype(regions_) current;
+  process.code = {};
+  for (const std::string_view line : split(text, '\n')) {
+    if (line.empty() || line.at(line.find(' ') + 3) != 'x') continue;
+    const auto known = regions_.find(line);
+    const unwind::CodeRegion region =
+        known != regions_.end() ? known->second : modules.region_for(parse_mapping(line, thread.tid), process.id);
+    process.code.map(region);
+    current.emplace(line, region);
+  }
+  regions_ = std::move(current);
+}
+
+}  // namespace tarry

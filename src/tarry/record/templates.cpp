@@ -1,0 +1,75 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <tarry/base/error.h>
+#include <tarry/record/templates.h>
+
+namespace tarry {
+namespace {
+
+struct TemplateAlias {
+  std::string_view abbreviation;
+  std::string_view in_instruments;
+  /// Nothing if only Instruments can record it.
+  std::optional<Template> own;
+};
+
+constexpr auto kAliases = std::to_array<TemplateAlias>({
+    {"time", "Time Profiler", Template::Time},
+    {"", "CPU Profiler", Template::Time},
+    {"wall", "System Trace", Template::Wall},
+    {"sys", "System Trace", Template::Wall},
+    {"io", "File Activity", Template::Wall},
+    {"counters", "CPU Counters", Template::Counters},
+    {"alloc", "Allocations"},
+    {"", "Leaks"},
+});
+
+constexpr std::array<std::string_view, kTemplateNames.size()> kPurposes{
+    "CPU time (the default)", "Each thread's whole time: running, waiting for a CPU or blocked",
+    "CPU time, with cycles, misses, page faults or the events of --event"};
+
+const TemplateAlias* find_alias(const std::string& name) {
+  const std::string wanted = lower_case(name);
+  const auto* found = std::ranges::find_if(kAliases, [&](const TemplateAlias& alias) {
+    return wanted == alias.abbreviation || wanted == lower_case(alias.in_instruments);
+  });
+  return found != kAliases.end() && !name.empty() ? found : nullptr;
+}
+
+}  // namespace
+
+Template template_named(const std::string& name) {
+  const TemplateAlias* alias = find_alias(name);
+  if (alias != nullptr && alias->own) return *alias->own;
+  fail(fmt::format("{} {}. Choose from {}.",
+                   alias != nullptr ? "only Instruments on a Mac can record" : "there is no template",
+                   shell_quote(name), fmt::join(kTemplateNames, ", ")),
+       ErrorKind::Usage);
+}
+
+std::string instruments_template(const std::string& name) {
+  const TemplateAlias* alias = find_alias(name);
+  return alias != nullptr ? std::string(alias->in_instruments) : name;
+}
+
+std::string describe_templates() {
+  std::string text;
+  for (size_t index = 0; index < kTemplateNames.size(); ++index) {
+    std::vector<std::string> others;
+    for (const TemplateAlias& alias : kAliases) {
+      if (alias.own != static_cast<Template>(index)) continue;
+      for (const std::string_view name : {alias.abbreviation, alias.in_instruments}) {
+        if (!name.empty() && name != kTemplateNames[index] && std::ranges::count(others, shell_quote(name)) == 0) {
+          others.push_back(shell_quote(name));
+        }
+      }
+    }
+    text +=
+        fmt::format("{:10}{}\n{:10}Also: {}\n", kTemplateNames[index], kPurposes[index], "", fmt::join(others, ", "));
+  }
+  return text;
+}
+
+}  // namespace tarry

@@ -22,8 +22,10 @@ constexpr size_t kStoppedStackCopy = 256U << 10U;
 constexpr uint32_t kHighestPollingRate = 10'000;
 constexpr Nanoseconds kLongestNap = 20 * kMillisecond;
 /// Where there are more idle threads than a round can look at, each waits this fraction of its idle time.
-constexpr uint64_t kIdleBackOff = 8;
-constexpr size_t kIdleLooksInRound = 12;
+constexpr uint64_t kIdleBackOff = 4;
+constexpr size_t kIdleLooksInRound = 6;
+/// While all of many threads are idle, up to this many rounds are done as one.
+constexpr size_t kMostSkippedRounds = 4;
 constexpr Nanoseconds kLongestBackOff = 100 * kMillisecond;
 /// A thread on another CPU stops within this time. One that takes longer needs the recorder's CPU.
 constexpr Nanoseconds kSpinTime = 40 * kMicrosecond;
@@ -73,6 +75,7 @@ class PollingSampler final : public Sampler {
       for (const Family::Member& member : family_.look(now)) watch(member);
       has_begun_ = true;
       look_at_threads(now);
+      if (active_at_ != now) next_round_ += std::min(crowding() / kMostSkippedRounds, kMostSkippedRounds) * period_;
     }
     gather_stops();
   }
@@ -119,6 +122,9 @@ class PollingSampler final : public Sampler {
     PolledMappings mappings;
   };
 
+  /// How many further rounds it takes to look at every thread.
+  size_t crowding() const { return (std::max<size_t>(threads_.size(), 1) - 1) / kIdleLooksInRound; }
+
   void watch(const Family::Member& member) {
     if (threads_.contains(member.tid)) return;
     ThreadFiles files(member.pid, member.tid);
@@ -151,13 +157,13 @@ class PollingSampler final : public Sampler {
     const Sighting& last = watched.ledger.last();
     if (!watched.is_stopping && last.is_blocked && *times == last.times && times->turns >= watched.wait_turn) {
       saw_no_change(watched, now);
-      const Nanoseconds turn = threads_.size() / kIdleLooksInRound * period_;
+      const Nanoseconds turn = crowding() * period_;
       watched.next_look = now + std::min({(now - watched.active_at) / kIdleBackOff, turn, kLongestBackOff});
       if (now > started_ + last.time + kLongestBackOff) enter_idle_looks(watched);
       return true;
     }
     enter_idle_looks(watched);
-    watched.active_at = now;
+    active_at_ = watched.active_at = now;
     std::optional<ThreadState> state = watched.files.state();
     if (!state) return false;
     if (state->letter == 'Z' || state->letter == 'X') return state->letter == 'Z' && watched.ids.tid == watched.ids.pid;
@@ -303,6 +309,7 @@ class PollingSampler final : public Sampler {
   std::vector<uint8_t> stack_copy_ = std::vector<uint8_t>(kStoppedStackCopy);
   Nanoseconds started_ = 0;
   Nanoseconds next_round_ = 0;
+  Nanoseconds active_at_ = 0;
   bool has_begun_ = false;
   bool has_stragglers_ = false;
 };

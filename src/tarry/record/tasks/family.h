@@ -5,7 +5,7 @@
 #include <set>
 #include <vector>
 
-#include <tarry/base/time.h>
+#include <tarry/record/tasks/proc_files.h>
 
 namespace tarry {
 
@@ -30,6 +30,7 @@ class Family {
   pid_t adopt(pid_t tid);
 
   std::set<pid_t> processes_;
+  NewestId newest_id_;
   /// The newest id on the system, at the last look and the one before.
   pid_t newest_ = 0;
   pid_t settled_ = 0;

@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <tarry/base/text.h>
 #include <tarry/record/tasks/family.h>
-#include <tarry/record/tasks/proc_files.h>
 
 namespace tarry {
 namespace {
@@ -13,16 +11,11 @@ constexpr pid_t kMostProbes = 1024;
 /// Some containers give a made-up newest id, and a full search makes up for that.
 constexpr Nanoseconds kSearchInterval = kSecond;
 
-pid_t newest_id() {
-  const std::string load = read_file("/proc/loadavg").value_or("");
-  return static_cast<pid_t>(parse_unsigned(trim(load.substr(load.rfind(' ') + 1))).value_or(0));
-}
-
 }  // namespace
 
 std::vector<Family::Member> Family::look(Nanoseconds now) {
   // An id is given out before its entry appears in /proc, so each is tried twice.
-  const pid_t first = std::exchange(settled_, std::exchange(newest_, newest_id())) + 1;
+  const pid_t first = std::exchange(settled_, std::exchange(newest_, newest_id_.read())) + 1;
   if (now >= next_search_ || newest_ < settled_ || newest_ - first > kMostProbes) {
     next_search_ = now + kSearchInterval;
     if (settled_ == 0) settled_ = newest_;

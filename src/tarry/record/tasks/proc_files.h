@@ -55,6 +55,16 @@ class ThreadFiles {
   Descriptor times_;
 };
 
+/// The id that the system gave out last.
+class NewestId {
+ public:
+  NewestId();
+  pid_t read() const;
+
+ private:
+  Descriptor file_;
+};
+
 struct Lineage {
   pid_t process = 0;
   pid_t parent = 0;

@@ -73,6 +73,14 @@ std::string ThreadFiles::describe_descriptor(uint64_t number) const {
   return std::filesystem::read_symlink(fmt::format("{}fd/{}", folder_, number), error);
 }
 
+NewestId::NewestId() : file_(open_to_read("/proc/loadavg")) {}
+
+pid_t NewestId::read() const {
+  LineBuffer buffer;
+  const std::string_view line = read_line(file_, buffer);
+  return static_cast<pid_t>(number_in(line.substr(line.rfind(' ') + 1)));
+}
+
 std::optional<Lineage> lineage_of(pid_t tid) {
   const std::string status = read_file(fmt::format("/proc/{}/status", tid)).value_or("");
   if (!contains(status, "\nPPid:")) return std::nullopt;

@@ -22,7 +22,7 @@ constexpr size_t kStoppedStackCopy = 256U << 10U;
 constexpr uint32_t kHighestPollingRate = 10'000;
 constexpr Nanoseconds kLongestNap = 20 * kMillisecond;
 /// Where there are more idle threads than a round can look at, each waits this fraction of its idle time.
-constexpr uint64_t kIdleBackOff = 4;
+constexpr uint64_t kIdleBackOff = 2;
 constexpr size_t kIdleLooksInRound = 6;
 /// While all of many threads are idle, up to this many rounds are done as one.
 constexpr size_t kMostSkippedRounds = 4;

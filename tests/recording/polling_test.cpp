@@ -87,6 +87,11 @@ TEST_F(Polling, SignalsStillReachTheProgram) {
   EXPECT_EQ(record_without_perf("--rate 5000 -- sh count.sh").output, "20000\n");
 }
 
+TEST_F(Polling, AnExecAmongBusyThreadsGoesThrough) {
+  build("reexec", "-pthread");
+  EXPECT_EQ(record_without_perf("--rate 5000 -- ./reexec").status, 7);
+}
+
 TEST_F(Polling, WithoutPtraceEitherBothCausesAreNamed) {
   const Finished finished = run_denying({SYS_perf_event_open, SYS_ptrace}, "tarry record -o p.tarry -- touch ran");
   EXPECT_EQ(finished.status, 125);

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include <tarry/record/perf/host_cpu.h>
+#include <tarry/record/polling/exec_watchdog.h>
 #include <tarry/record/polling/polling_sampler.h>
 #include <tarry/record/polling/thread_ledger.h>
 #include <tarry/record/polling/thread_stop.h>
@@ -77,6 +78,7 @@ class PollingSampler final : public Sampler {
       look_at_threads(now);
       if (active_at_ != now) next_round_ += std::min(crowding() / kMostSkippedRounds, kMostSkippedRounds) * period_;
     }
+    watchdog_.turn_to(0);
     gather_stops();
   }
 
@@ -152,6 +154,7 @@ class PollingSampler final : public Sampler {
 
   /// False if the thread has ended.
   bool look_at(Watched& watched, Nanoseconds now) {
+    watchdog_.turn_to(watched.ids.pid);
     const std::optional<ThreadTimes> times = watched.files.times();
     if (!times) return false;
     const Sighting& last = watched.ledger.last();
@@ -304,6 +307,7 @@ class PollingSampler final : public Sampler {
   MappedModules modules_;
   StackCapture stacks_;
   std::minstd_rand jitter_;
+  ExecWatchdog watchdog_;
   std::map<pid_t, Watched> threads_;
   std::map<pid_t, Image> images_;
   std::vector<uint8_t> stack_copy_ = std::vector<uint8_t>(kStoppedStackCopy);

@@ -170,7 +170,7 @@ class PollingSampler final : public Sampler {
     std::optional<ThreadState> state = watched.files.state();
     if (!state) return false;
     if (state->letter == 'Z' || state->letter == 'X') return state->letter == 'Z' && watched.ids.tid == watched.ids.pid;
-    note_state(watched, std::move(*state));
+    note_state(watched, std::move(*state), *times);
     if (!watched.is_stopping && watched.state.letter != 't' &&
         !options_.covers_thread(watched.ids.tid, watched.state.name)) {
       watched.ledger.skip_to(now - started_, *times);  // It may get its name later.
@@ -186,11 +186,13 @@ class PollingSampler final : public Sampler {
     return true;
   }
 
-  void note_state(Watched& watched, ThreadState state) {
+  void note_state(Watched& watched, ThreadState state, const ThreadTimes& times) {
     const auto [pid, tid] = watched.ids;
     Image& image = images_[pid];
     const bool has_executed = tid == pid && state.image != 0 && state.image != image.identity;
     if (has_executed) {
+      // If another thread called exec, these totals are now that thread's, and have been counted.
+      if (image.identity != 0) watched.ledger.skip_to(monotonic_now() - started_, times);
       image = {state.image};
       tasks_.executed(pid, state.name);
     }

@@ -45,6 +45,12 @@ Wait classify_wait(const BlockedCall& call, const ThreadFiles& files) {
     case SYS_wait4:
     case SYS_waitid:
       return {"[blocked: child]", true};
+    case SYS_clone:
+    case SYS_clone3:
+#ifdef SYS_vfork
+    case SYS_vfork:
+#endif
+      return {"[blocked: child]"};
     case SYS_accept:
     case SYS_accept4:
       return {kOnNetwork, true};

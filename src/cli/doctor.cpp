@@ -27,11 +27,12 @@ class DoctorCommand final : public Command {
   }
 
   int run(Console& console) override {
+    const std::vector<Checkup> build = program_.empty() ? std::vector<Checkup>() : or_fail(check_program(program_));
     const Terminal terminal = console.output_terminal();
     print_checkups("What this user can record here", check_machine(), terminal);
     if (!program_.empty()) {
       Console::print("\n");
-      print_checkups("What " + program_ + " has", or_fail(check_program(program_)), terminal);
+      print_checkups("What " + program_ + " has", build, terminal);
     }
     return exit_status::kAnswer;
   }

@@ -51,7 +51,7 @@ struct Query {
   std::vector<std::string> symbol_servers;
 };
 
-enum class By : uint8_t { Function, Line, Address, File, Module, Thread };
+enum class By : uint8_t { Function, Line, Address, File, Module, Thread, Process };
 
 struct Row {
   std::string name;
@@ -66,6 +66,11 @@ struct Row {
   std::optional<uint64_t> address;
   /// With `By::Thread`.
   std::optional<uint64_t> tid;
+  /// With `By::Thread` or `By::Process`.
+  std::optional<uint64_t> pid;
+  /// With `By::Process`.
+  std::optional<uint64_t> parent;
+  std::string command;
 };
 
 struct Ranking {
@@ -110,6 +115,9 @@ struct Recording {
   std::vector<std::string> environment;
   uint32_t rate = 1000;
   std::optional<std::chrono::nanoseconds> time_limit;
+  std::string sampler = "auto";
+  bool keep_args = false;
+  bool follow_daemons = false;
 };
 
 /// Runs the command until it ends, and returns its exit status.

@@ -32,6 +32,7 @@ class HotspotsCommand : public ReportCommand {
             [&](const NextStep& next) {
               const std::vector<Row>& rows = hotspots.ranking.rows;
               if (rows.front().tid) return next.run("hotspots", "--thread " + std::to_string(*rows.front().tid));
+              if (rows.front().pid) return next.run("hotspots", "--pid " + std::to_string(*rows.front().pid));
               return row_noun(own_.by) == "function" ? next.look_into(rows, hotspots.threads) : next.run("hotspots");
             }});
   }

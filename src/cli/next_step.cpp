@@ -27,8 +27,9 @@ std::string NextStep::run_on(std::string_view command, std::string_view function
 }
 
 std::string NextStep::look_into(const std::vector<Row>& rows, const std::vector<ThreadStates>& threads) const {
-  if (!threads.empty() && threads.front().blocked > threads.front().running && !threads.front().blocked_in.empty()) {
-    return run_on("callgraph", threads.front().blocked_in, "--invert");
+  if (!threads.empty() && threads.front().blocked > threads.front().running &&
+      !threads.front().main_reason().in.empty()) {
+    return run_on("callgraph", threads.front().main_reason().in, "--invert");
   }
   const auto row = std::ranges::find(rows, false, &Row::is_marker);
   if (row == rows.end()) return run("hotspots", "--by thread");

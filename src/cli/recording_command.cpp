@@ -110,6 +110,12 @@ void RecordingCommand::declare(Arguments& arguments) {
     if (rate == 0 || rate > kHighestRate) fail("it must be from 1 to " + format_count(kHighestRate), ErrorKind::Usage);
     options_.rate = static_cast<uint32_t>(rate);
   });
+  arguments.choice("--sampler", "NAME", "auto (the default), perf, timer, or stop, which can cut system calls short",
+                   kSamplerNames, [this](size_t index) { options_.sampler = static_cast<SamplerKind>(index); });
+  arguments.flag("--keep-args", "Store all arguments of child processes; they may hold passwords",
+                 options_.keeps_arguments);
+  arguments.flag("--follow-daemons", "Record until the processes that the program leaves behind have ended too",
+                 options_.follows_daemons);
   arguments.option("-e,--env", "NAME=VALUE", "Set a variable for the program", [this](const std::string& text) {
     if (text.starts_with('=') || !contains(text, "=")) fail("write it as NAME=VALUE", ErrorKind::Usage);
     options_.environment.push_back(text);
@@ -150,6 +156,10 @@ void RecordingCommand::choose_template() {
   if (template_.empty() && has_causal_flags_) template_ = "causal";
   if (template_.empty()) template_ = options_.events.empty() ? "time" : "counters";
   if (uses_xctrace_ && options_.repeat > 1) fail("--repeat does not work with xctrace", ErrorKind::Usage);
+  const bool has_own_flags =
+      options_.sampler != SamplerKind::Auto || options_.keeps_arguments || options_.follows_daemons;
+  if ((uses_xctrace_ || kRecordsForWindows) && has_own_flags)
+    fail("--sampler, --keep-args and --follow-daemons need tarry's recorder for Linux", ErrorKind::Usage);
   if (uses_xctrace_) return;
   options_.what = template_named(template_);
   template_ = options_.template_name();

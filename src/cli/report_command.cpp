@@ -26,8 +26,8 @@ TimeWindow parse_window(std::string_view text) {
 }  // namespace
 
 void declare_grouping(Arguments& arguments, Grouping& by) {
-  arguments.choice("--by", "KIND", "function (the default), line, address, file, module or thread", kGroupingNames,
-                   [&by](size_t index) { by = static_cast<Grouping>(index); });
+  arguments.choice("--by", "KIND", "function (the default), line, address, file, module, thread or process",
+                   kGroupingNames, [&by](size_t index) { by = static_cast<Grouping>(index); });
 }
 
 void ReportCommand::declare(Arguments& arguments) {

@@ -11,7 +11,7 @@
 namespace tarry::api {
 namespace {
 
-static_assert(static_cast<int>(By::Thread) == static_cast<int>(Grouping::Thread) &&
+static_assert(static_cast<int>(By::Process) == static_cast<int>(Grouping::Process) &&
               static_cast<int>(Severity::Error) == static_cast<int>(tarry::Severity::Error));
 
 template <class Body>
@@ -55,7 +55,8 @@ struct Profile::State {
       for (const tarry::Row& row : ask().rows) {
         ranking.rows.push_back({std::string(row.name), std::string(row.module), std::string(row.file), row.line,
                                 row.self.value, row.total.value, row.self.samples,
-                                row.address ? std::optional(row.address->value) : std::nullopt, row.tid});
+                                row.address ? std::optional(row.address->value) : std::nullopt, row.tid, row.pid,
+                                row.parent, std::string(row.command)});
       }
       for (const tarry::Diagnostic& each : opened->diagnostics())
         ranking.diagnostics.push_back({each.code, static_cast<Severity>(each.severity), each.message});
@@ -119,7 +120,10 @@ int record(const Recording& recording) {
     RecordOptions options{.what = template_named(recording.template_name),
                           .command = recording.command,
                           .environment = recording.environment,
-                          .rate = recording.rate};
+                          .rate = recording.rate,
+                          .sampler = sampler_named(recording.sampler),
+                          .keeps_arguments = recording.keep_args,
+                          .follows_daemons = recording.follow_daemons};
     if (recording.time_limit) options.time_limit = nanoseconds_of(*recording.time_limit);
     RecordObserver unwatched;
     const RecordOutcome outcome = or_fail(record_to_file(options, recording.output, recording.force, unwatched));

@@ -11,12 +11,17 @@ file(GLOB shared_sources CONFIGURE_DEPENDS link/*.cpp stacks/*.cpp ../tarry/unwi
 add_library(tarry_runtime_shared OBJECT ${shared_sources})
 tarry_configure_runtime(tarry_runtime_shared)
 
+tarry_sources(tick_sources ticks)
+add_library(tarry_runtime_ticks OBJECT ${tick_sources})
+tarry_configure_runtime(tarry_runtime_ticks)
+
 # A library for each template, so that none replaces functions that it does not need.
 function(tarry_runtime name)
   tarry_sources(sources ${name})
-  add_library(tarry-${name} MODULE ${sources} $<TARGET_OBJECTS:tarry_runtime_shared>)
+  add_library(tarry-${name} MODULE ${sources} $<TARGET_OBJECTS:tarry_runtime_shared> ${ARGN})
   tarry_configure_runtime(tarry-${name})
-  target_link_options(tarry-${name} PRIVATE -fno-sanitize=all -nodefaultlibs LINKER:-z,defs LINKER:-z,now)
+  target_link_options(tarry-${name} PRIVATE -fno-sanitize=all -nodefaultlibs LINKER:-z,defs LINKER:-z,now
+    LINKER:-z,noseparate-code) # Each segment adds to the start of every process.
   target_link_libraries(tarry-${name} PRIVATE c gcc)
   set_target_properties(tarry-${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   add_dependencies(tarry tarry-${name})
@@ -24,7 +29,9 @@ function(tarry_runtime name)
 endfunction()
 
 tarry_runtime(heap)
-tarry_runtime(causal)
+tarry_runtime(causal $<TARGET_OBJECTS:tarry_runtime_ticks>)
+tarry_runtime(timer $<TARGET_OBJECTS:tarry_runtime_ticks>)
+target_link_options(tarry-timer PRIVATE LINKER:-z,initfirst)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   tarry_runtime(calls)
 endif()

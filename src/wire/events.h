@@ -43,6 +43,11 @@ enum class EventKind : uint8_t {
   /// The slot of a stack, and how long it waited for something outside the program.
   Waited,
 
+  /// The timer sampler's: the thread's CPU time, the slot of a stack with the CPU above it, and how much the ticks
+  /// since
+  /// the last signal counted as user time and as kernel time.
+  Sampled,
+
   // Calls are stamped by the clock that `CallsBoard` names, and are in order only within their thread.
   /// The address that a hook reports and the frame's place, and for the last also the first argument.
   Entered = 20,

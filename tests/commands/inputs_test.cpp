@@ -31,7 +31,7 @@ TEST_F(Inputs, ThatCannotBeReadGetTheCause) {
       ": > empty && sed 's/\\r$//' p.tarry > converted && gzip -c p.tarry | head -c 12 > cut.gz && "
       "zip -q - p.tarry | head -c 90 > cut.zip && mkdir folder && zip -qP secret locked.zip p.tarry");
   std::string later = read("p.tarry");
-  later[10] = 2;
+  later[10] = 99;
   write("later", later);
   EXPECT_THAT(complaint("missing.tarry"), HasSubstr("No such file"));
   EXPECT_THAT(complaint("empty"), HasSubstr("is empty"));
@@ -39,7 +39,7 @@ TEST_F(Inputs, ThatCannotBeReadGetTheCause) {
   EXPECT_THAT(complaint("cut.gz"), HasSubstr("cut short"));
   EXPECT_THAT(complaint("cut.zip"), HasSubstr("cut short"));
   EXPECT_THAT(complaint("locked.zip"), HasSubstr("password"));
-  EXPECT_THAT(complaint("later"), HasSubstr("version 2"));
+  EXPECT_THAT(complaint("later"), HasSubstr("version 99"));
   EXPECT_THAT(complaint("folder"), HasSubstr("holds no profile"));
   EXPECT_THAT(complaint("split.cpp"), HasSubstr("is not a profile"));
   EXPECT_THAT(complaint("/bin/true"), HasSubstr("tarry record -- /bin/true"));

@@ -1,4 +1,5 @@
-// Files of version 1 of the format, which every later release must open. Never record them again.
+// Files that every later release must open: `spans` is of version 2 of the format, and the others of version 1. Never
+// record them again.
 
 #include <tarry/base/file.h>
 #include <tests/support/scratch_test.h>
@@ -9,7 +10,8 @@ namespace {
 using Stored = ScratchTest;
 
 TEST_F(Stored, EveryKindOfProfileStillGivesItsReports) {
-  for (const std::string kind : {"time", "wall", "counters", "alloc", "causal", "calls", "windows", "merged"}) {
+  for (const std::string kind :
+       {"time", "wall", "counters", "alloc", "causal", "calls", "windows", "merged", "spans"}) {
     const std::string stem = TARRY_TESTS_FOLDER "/stored/" + kind;
     EXPECT_EQ(succeed(TARRY_TESTS_FOLDER "/stored/reports.sh " + stem + ".tarry"), read_file(stem + ".txt")) << kind;
   }

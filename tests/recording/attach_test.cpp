@@ -12,8 +12,8 @@ namespace {
 class Attach : public RecordingTest {
  protected:
   /// Returns the `record` command for it, without an ending.
-  std::string start(const std::string& program, const std::string& arguments = "") {
-    build(program, "-pthread");
+  std::string start(const std::string& program, const std::string& arguments = "", const std::string& flags = "") {
+    build(program, "-pthread " + flags);
     target_ = std::make_unique<Process>(folder(), "exec ./" + program + " " + arguments);
     EXPECT_TRUE(eventually([&] { return state("comm") == program + "\n"; }));
     return "tarry record -f -o p.tarry --pid " + std::to_string(target_->pid());
@@ -44,7 +44,7 @@ TEST_F(Attach, GivesTheTrueSharesAndLeavesItRunning) {
   succeed("rm server && cp /bin/true server");
   succeed(command);
   expect_the_servers_shares();
-  EXPECT_EQ(run_denying({SYS_perf_event_open}, command).status, 0);
+  EXPECT_EQ(run_denying({SYS_perf_event_open}, command + " --sampler stop").status, 0);
   expect_the_servers_shares();
   expect_it_runs_on();
 }
@@ -52,13 +52,13 @@ TEST_F(Attach, GivesTheTrueSharesAndLeavesItRunning) {
 TEST_F(Attach, SeesTheStartOfABurstOnTheCpuThatItShares) {
   if (run("uname -r | sed '1i 6.12' | sort -CV").status != 0) GTEST_SKIP() << "time slices are fixed before Linux 6.12";
   build("server");
-  run_denying({SYS_perf_event_open}, on_one_cpu() + "tarry record -o p.tarry --time-limit 4s ./server");
+  run_denying({SYS_perf_event_open}, on_one_cpu() + "tarry record --sampler stop -o p.tarry --time-limit 4s ./server");
   expect_the_servers_shares();
 }
 
 TEST_F(Attach, NoEndOfTarryHarmsIt) {
   const std::string command = start("server");
-  for (const char* flags : {"", " -t wall"}) {
+  for (const char* flags : {"", " -t wall", " --sampler stop"}) {
     for (const int signal : {SIGINT, SIGKILL}) {
       succeed("rm -f p.tarry");
       Process tarry(folder(), "exec " + command + flags);
@@ -70,7 +70,7 @@ TEST_F(Attach, NoEndOfTarryHarmsIt) {
   }
 }
 
-TEST_F(Attach, AWriteThatWasStoppedEndsWithoutTarry) {
+TEST_F(Attach, ABlockedWriteIsReadAndLeftWhole) {
   // The reader holds back until tarry has gone, so the one write is under way all that time.
   write("big.cpp",
         "#include <unistd.h>\nchar data[1 << 20];\n"
@@ -84,6 +84,30 @@ TEST_F(Attach, AWriteThatWasStoppedEndsWithoutTarry) {
   EXPECT_EQ(pipeline.wait().output, "1048576\n");
   EXPECT_EQ(read("status"), "0\n");
   EXPECT_GT(folded().share({"_start", "main", "[blocked: file]"}), 90);
+}
+
+TEST_F(Attach, DoesNotRestartATimeout) {
+  write("patient.cpp", R"(#include <sys/epoll.h>
+#include <sys/resource.h>
+int main() {
+  epoll_event event;
+  rusage before, after;
+  getrusage(RUSAGE_SELF, &before);
+  const int ready = epoll_wait(epoll_create1(0), &event, 1, 1000);
+  getrusage(RUSAGE_SELF, &after);
+  return ready != 0 || after.ru_nvcsw != before.ru_nvcsw + 1;
+})");
+  succeed(start("patient", "", "-O0") + " -t wall");
+  EXPECT_EQ(target_->wait().status, 0);
+  EXPECT_GT(folded().share({"_start", "main", "[blocked: poll]"}), 90);
+}
+
+TEST_F(Attach, ManyThreadsFitFewDescriptorsOrGetTheWayOut) {
+  const std::string command = start("idlers", "300 60") + " -t wall --time-limit 300ms";
+  ASSERT_TRUE(eventually([&] { return state("status").find("Threads:\t301\n") != std::string::npos; }));
+  succeed("ulimit -n " + std::to_string(301 * sysconf(_SC_NPROCESSORS_ONLN) + 400) + "; " + command);
+  EXPECT_GT(folded().share({"idle", "[blocked: sleep]"}), 95);
+  EXPECT_THAT(run("ulimit -n 256; " + command).errors, HasSubstr("ulimit -n"));
 }
 
 TEST_F(Attach, FollowsNewProcessesAndEndsWithIt) {

@@ -81,11 +81,15 @@ TEST_F(Preload, ProgramsThatItCannotEnterAreRefused) {
 
 TEST_F(Preload, ChildrenThatItCannotEnterAreNamed) {
   build_c("closed", "int main() { usleep(300000); }", "-static");
-  const std::string errors = record_heap("-- sh -c './closed; env -i sleep 0.3; true'").errors;
+  build_c("around",
+          "#include <sys/syscall.h>\nint main() { syscall(SYS_execve, \"/usr/bin/timeout\", "
+          "(char*[]){\"timeout\", \"9\", \"./closed\", 0}, 0); }");
+  const std::string errors = record_heap("-- sh -c './closed; ./around; env -i sleep 0.3; true'").errors;
   EXPECT_THAT(errors, HasSubstr("closed is linked statically"));
-  EXPECT_THAT(errors, HasSubstr("sleep was started without LD_PRELOAD"));
+  EXPECT_THAT(errors, HasSubstr("timeout was not started through the C library"));
+  EXPECT_THAT(errors, Not(HasSubstr("profile: sleep")));
   if (geteuid() != 0) return;
-  EXPECT_THAT(record_heap("-- setpriv --reuid=65534 sleep 0.3").errors, HasSubstr("sleep was started as user 65534"));
+  EXPECT_THAT(record_heap("-- setpriv --reuid=65534 sleep 0.3").errors, HasSubstr("sleep runs as another user"));
   build_c("dropping", "int main() { setuid(65534); usleep(300000); kept = malloc(70); }");
   EXPECT_THAT(record_heap("-- ./dropping").errors, Not(HasSubstr("not-followed")));
   EXPECT_EQ(report("heap")["bytes"].number(), 70);
@@ -139,7 +143,8 @@ TEST_F(Preload, TheProgramBehavesAsItDoesAlone) {
       "__attribute__((constructor)) void start() { pthread_t t; pthread_create(&t, 0, work, 0); pthread_join(t, 0); }");
   succeed("gcc -shared -fPIC -Wl,-z,now waiting.c -o waiting.so");
   for (const std::string what : {"alloc", "causal"}) {
-    for (const char* chosen : {"small-stack", "dlerror", "custom-stream", "sandbox", "plugin"}) {
+    for (const char* chosen : {"small-stack", "dlerror", "custom-stream", "sandbox", "allow-list", "no-signals",
+                               "address-limit", "plugin"}) {
       EXPECT_EQ(succeed("tarry record -f -o p.tarry -t " + what + " ./awkward " + chosen), "fine\n") << what << chosen;
     }
   }

@@ -85,7 +85,7 @@ TEST_F(ProgressPlaces, ALibraryIsPatchedUnlessItIsLoadedLate) {
   record_without_breakpoints("--progress step ./early");
   EXPECT_EQ(visits()["step"], 7);
 
-  if (contains(run("tarry record -o time.tarry true").errors, "ptrace-fallback")) GTEST_SKIP() << "perf is denied";
+  if (run("tarry record --sampler perf -o time.tarry true").status != 0) GTEST_SKIP() << "perf is denied";
   EXPECT_THAT(run(kRecord + std::string("--progress step --time-limit 1s ./late")).errors,
               HasSubstr("progress-slows-code"));
   EXPECT_GT(visits()["step"], 10);

@@ -122,7 +122,7 @@ TEST_F(Stacks, ReachIntoTheKernelForRoot) {
   EXPECT_THAT(entries["instructions"].texts("text"), Contains(::testing::AnyOf("syscall", HasSubstr("svc"))));
 }
 
-TEST_F(Stacks, AreRecordedForAnOrdinaryUserWithKernelTimeByThread) {
+TEST_F(Stacks, AreRecordedForAnOrdinaryUserWithKernelTimeUnderItsCaller) {
   if (perf_restriction() != 2) GTEST_SKIP() << "kernel.perf_event_paranoid is not 2";
   build("split");
   build("edges");
@@ -135,6 +135,11 @@ TEST_F(Stacks, AreRecordedForAnOrdinaryUserWithKernelTimeByThread) {
   succeed(record_as_user + "./deep 5");
   EXPECT_GT(report("hotspots").total_share("main"), 95);
 
+  succeed(record_as_user + "./edges syscall 1000");
+  EXPECT_GT(folded().share({";main;read_zeros();read;[kernel]"}), 85);
+
+  // Without the runtime, nothing tells who entered the kernel.
+  build("edges", "-static");
   succeed(record_as_user + "./edges syscall 1000");
   const Report in_kernel = report("hotspots --thread edges");
   EXPECT_GT(in_kernel.self_share("[kernel]"), 85);

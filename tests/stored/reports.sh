@@ -14,6 +14,11 @@ for metric in $(tarry events "$file" --json | jq -r '.metrics[] | select(.total 
 done
 case $(basename "$file" .tarry) in
   time) tarry annotate "$file" --function half --json | jq -c '.instructions[] | {address, line, self}' ;;
+  spans)
+    tarry hotspots "$file" --by process --json | jq -c '.rows[] | {pid, parent, command, total}'
+    tarry hotspots "$file" --window-ms 100..150 --json | jq -c '.total, (.thread_states[] | {name, reasons})'
+    tarry toc "$file" --json | jq .sampler
+    ;;
   alloc) tarry heap "$file" --json | jq -c '.sizes, .timeline.totals' ;;
   causal) tarry export "$file" --format coz ;;
   calls) tarry calls "$file" --format csv ;;

@@ -4,6 +4,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -13,6 +14,8 @@
 #include <cstdio>
 #include <ios>
 #include <string_view>
+#include <thread>
+#include <vector>
 
 #include "common.h"
 
@@ -64,12 +67,40 @@ static bool forbids_clone() {
   return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0;
 }
 
+/// Any other system call kills it.
+static bool allows_only(std::vector<uint32_t> calls) {
+  calls.insert(calls.end(),
+               {SYS_write, SYS_exit_group, SYS_clock_nanosleep, SYS_brk, SYS_getrandom, SYS_mmap, SYS_munmap});
+  std::setvbuf(stdout, nullptr, _IONBF, 0);
+  std::vector<sock_filter> rules{BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0)};
+  for (const uint32_t call : calls)
+    rules.insert(rules.end(), {BPF_JUMP(BPF_JMP | BPF_JEQ, call, 0, 1), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)});
+  rules.push_back(BPF_STMT(BPF_RET, SECCOMP_RET_KILL_PROCESS));
+  const sock_fprog filter{static_cast<uint16_t>(rules.size()), rules.data()};
+  if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 || syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &filter) != 0)
+    return false;
+  for (int round = 0; round < 3; ++round) {
+    allocate_and_work();
+    usleep(1000);
+  }
+  return true;
+}
+
+static bool lives_within_own_limit() {
+  const rlimit limit{256U << 20U, 256U << 20U};
+  if (setrlimit(RLIMIT_AS, &limit) != 0) return false;
+  std::thread(allocate_and_work).join();
+  return (kept = std::malloc(64U << 20U)) != nullptr;
+}
+
 int main(int /*argc*/, char** argv) {
   const std::string_view chosen = argv[1];
   if (chosen == "streams") std::ios::sync_with_stdio(false);
   const bool is_fine =
       chosen == "streams" || (chosen == "small-stack" && fits_small_stack()) ||
       (chosen == "dlerror" && keeps_dlerror()) || (chosen == "custom-stream" && leaves_custom_stream()) ||
-      (chosen == "sandbox" && forbids_clone()) || (chosen == "plugin" && dlopen("./waiting.so", RTLD_NOW) != nullptr);
+      (chosen == "allow-list" && allows_only({SYS_rt_sigreturn})) || (chosen == "no-signals" && allows_only({})) ||
+      (chosen == "address-limit" && lives_within_own_limit()) || (chosen == "sandbox" && forbids_clone()) ||
+      (chosen == "plugin" && dlopen("./waiting.so", RTLD_NOW) != nullptr);
   std::puts(is_fine ? "fine" : "disturbed");
 }

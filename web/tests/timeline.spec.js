@@ -16,7 +16,7 @@ test("threads show their states, and a range or a thread filters the other views
   await page.mouse.move(x + 40, y + 40);
   const main = scratch.json(`hotspots ${WALL}`).thread_states.find(({ name }) => name === "waits");
   await expect(viewer.tip()).toContainText(`waits (${main.tids[0]})`);
-  const locked = scratch.json(`hotspots ${WALL} --thread waits`).rows.find(({ name }) => name === "[blocked: lock]");
+  const locked = scratch.json(`hotspots ${WALL} --thread waits`).rows.find(({ name }) => name === "[blocked: join]");
   const share = (100 * locked.self) / (main.running + main.runnable + main.blocked);
   await expect(viewer.tip()).toContainText(new RegExp(`Blocked on a lock[^(]*\\(${share.toFixed(1)}%`));
 

@@ -79,18 +79,18 @@ void mark_exit(void* /*unused*/) {
   using enum wire::EventKind;
   undisturbed([&] {
     LinkedThread* thread = LinkedThread::current();
-    wire::LinkMemory* memory = link_memory();
-    call_cursor.is_off = thread == nullptr || memory == nullptr;
+    wire::LinkControl* control = link_control();
+    call_cursor.is_off = thread == nullptr || control == nullptr;
     if (call_cursor.is_off) return;
     // The program's clock stops for as much of this work as it can.
-    const uint64_t before = call_stamp(memory->control);
+    const uint64_t before = call_stamp(*control);
     RingWriter& writer = thread->writer();
     if (announced_image.exchange(current_image()) != current_image()) announce_all_code(writer, thread->spare_stack());
     writer.window(4);
     const bool is_entry = kind == Entered || kind == EnteredWithArgument;
     // Later, a page fault would make one call in 85 seem to take microseconds, which is enough to spoil p99.
     if (is_entry && std::exchange(image_of_last_entry, current_image()) != current_image()) writer.take_pages();
-    const uint64_t stamp = is_entry ? call_stamp(memory->control) : before;
+    const uint64_t stamp = is_entry ? call_stamp(*control) : before;
     if (kind == CustomEvent) {
       put_custom_event(writer, stamp, 0, data[0], data[1]);
     } else if (kind == TypedEvent) {
@@ -98,7 +98,7 @@ void mark_exit(void* /*unused*/) {
     } else {
       writer.put_stamped(kind, stamp, address, place, kind == EnteredWithArgument ? data[0] : 0);
     }
-    open_quick_way(writer, memory->control);
+    open_quick_way(writer, *control);
   });
 }
 

@@ -124,7 +124,7 @@ int patch_binary(dl_phdr_info* binary, size_t /*size*/, void* only_around) {
     const uint64_t size = binary->dlpi_addr + segment.p_vaddr + segment.p_memsz - start;
     const FarJump* jumps = jumps_near(start);
     if (jumps == nullptr || system_call(SYS_mprotect, start, size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) {
-      wire::board_of<wire::CallsBoard>(link_memory()->control).could_not_patch = true;
+      wire::board_of<wire::CallsBoard>(*link_control()).could_not_patch = true;
       continue;
     }
     for (const SledEntry& entry : sleds) {
@@ -141,8 +141,8 @@ constinit bool has_patched_first_binaries = false;
 
 [[gnu::constructor]] void patch_first_binaries() {
   find_next_functions();
-  if (link_memory() == nullptr || std::exchange(has_patched_first_binaries, true)) return;
-  wire::board_of<wire::CallsBoard>(link_memory()->control).has_started = true;
+  if (link_control() == nullptr || std::exchange(has_patched_first_binaries, true)) return;
+  wire::board_of<wire::CallsBoard>(*link_control()).has_started = true;
   dl_iterate_phdr(patch_binary, nullptr);
 }
 
@@ -153,7 +153,7 @@ constinit bool has_patched_first_binaries = false;
 // NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
 TARRY_EXPORT void __gmon_start__() {
   patch_first_binaries();
-  if (link_memory() == nullptr) return;
+  if (link_control() == nullptr) return;
   dl_iterate_phdr(patch_binary, __builtin_return_address(0));
   announce_binary(to_word(__builtin_return_address(0)));
 }

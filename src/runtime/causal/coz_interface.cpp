@@ -36,9 +36,9 @@ wire::ProgressSlot* slot_for(wire::CausalBoard& shared, std::string_view name, b
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 TARRY_EXPORT void* _coz_get_counter(int kind, const char* name) {
-  wire::LinkMemory* memory = link_memory();
-  if (memory == nullptr || name == nullptr || kind < Throughput || kind > End) return nullptr;
-  wire::ProgressSlot* slot = slot_for(wire::board_of<wire::CausalBoard>(memory->control), name, kind != Throughput);
+  wire::LinkControl* control = link_control();
+  if (control == nullptr || name == nullptr || kind < Throughput || kind > End) return nullptr;
+  wire::ProgressSlot* slot = slot_for(wire::board_of<wire::CausalBoard>(*control), name, kind != Throughput);
   if (slot == nullptr) return nullptr;
   return kind == Begin ? &slot->begins : &slot->ends;
 }

@@ -1,6 +1,8 @@
 // Locks, condition variables, semaphores, futexes, joins and sleeps.
 
 #include <runtime/causal/forwarding.h>
+#include <runtime/link/new_programs.h>
+#include <runtime/link/watched_calls.h>
 
 #include <cerrno>
 
@@ -70,7 +72,9 @@ TARRY_AWAITS(wait)
 TARRY_AWAITS(waitpid)
 TARRY_AWAITS(waitid)
 TARRY_AWAITS(wait4)
-TARRY_AWAITS(system)
+TARRY_DEFINE(int, system, const char* command) {
+  return static_cast<int>(around_wait(false, [&] { return run_system(command); }, kAlways));
+}
 
 TARRY_WAITS(pthread_cond_timedwait, kUnlessTimedOut)
 TARRY_WAITS(pthread_cond_clockwait, kUnlessTimedOut)
@@ -94,8 +98,7 @@ TARRY_WAITS(thrd_sleep, kNever)
 // Rust's and C++20's locks come this way.
 TARRY_EXPORT long replacement_of_syscall(long, long, long, long, long, long, long) asm("syscall");
 long replacement_of_syscall(long number, long a, long b, long c, long d, long e, long f) {
-  TARRY_NEXT static NextFunction<long(long, long, long, long, long, long, long)> next("syscall");
-  const auto call = [&] { return next(number, a, b, c, d, e, f); };
+  const auto call = [&] { return pass_system_call(number, a, b, c, d, e, f); };
   if (number != SYS_futex) return call();
   if (!is_futex_wait(b)) return meet_others(), call();
   return around_wait(d != 0, call, [](long result, Nanoseconds /*started*/, Nanoseconds /*now*/) {

@@ -44,8 +44,8 @@ bool take_sample(void* block, uint64_t mean) {
 }  // namespace
 
 void record_block(void* block, size_t size, const WalkStart& start) {
-  wire::LinkMemory* memory = link_memory();
-  const uint64_t mean = memory != nullptr ? wire::board_of<wire::HeapBoard>(memory->control).sample_bytes : 0;
+  wire::LinkControl* control = link_control();
+  const uint64_t mean = control != nullptr ? wire::board_of<wire::HeapBoard>(*control).sample_bytes : 0;
   if (mean == 0) heap_thread.bytes_to_sample = 0;
   if (mean != 0 && !take_sample(block, mean)) return;
   if (LinkedThread* thread = LinkedThread::current()) {

@@ -17,9 +17,6 @@ extern FILE* open_streams asm("_IO_list_all");
 namespace tarry::runtime {
 namespace {
 
-/// The program has restricted its own system calls, and may be killed for a fork.
-constinit bool is_sandboxed = false;
-
 /// Another thread may have held a lock of the C library when the copy was made.
 void end_this_process_soon() {
   sigset_t others;
@@ -48,6 +45,7 @@ void find_kept_blocks(RingWriter& writer) {
 }
 
 void after_destructors(void* /*unused*/) {
+  const bool is_sandboxed = std::ranges::any_of(forbidden_calls, [](const auto& word) { return word != 0; });
   if (is_sandboxed || !is_programs_call() || current_image() == 0) return;
   const InAllocator guard;
   LinkedThread* thread = LinkedThread::current();
@@ -81,11 +79,5 @@ bool sees_malloc() {
 }
 
 }  // namespace
-
-TARRY_EXPORT int prctl(int option, long second, long third, long fourth, long fifth) {
-  TARRY_NEXT static NextFunction<int(int, long, long, long, long)> next("prctl");
-  if (option == PR_SET_SECCOMP || option == PR_SET_NO_NEW_PRIVS) is_sandboxed = true;
-  return next(option, second, third, fourth, fifth);
-}
 
 }  // namespace tarry::runtime

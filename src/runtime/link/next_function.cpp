@@ -36,6 +36,8 @@ void* NextSymbol::find() {
   // Before glibc 2.36, dlsym gives these in their older and incompatible form.
   if (const std::string_view name(name_); name.starts_with("pthread_cond_") && !name.ends_with("clockwait")) {
     found = dlvsym(RTLD_NEXT, name_, "GLIBC_2.3.2");
+  } else if (name.starts_with("posix_spawn")) {
+    found = dlvsym(RTLD_NEXT, name_, "GLIBC_2.15");
   }
 #endif
   if (found == nullptr) found = dlsym(RTLD_NEXT, name_);

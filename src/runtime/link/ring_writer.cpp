@@ -12,12 +12,8 @@ constexpr Nanoseconds kPatience = 50 * kMillisecond;
 /// Bounds the memory that threads take before they need it.
 constexpr uint32_t kRingsTakenWhole = 64;
 
-void ring_bell(std::atomic<uint32_t>& doorbell) {
-  if (doorbell.exchange(1) == 0) system_call(SYS_futex, &doorbell, FUTEX_WAKE, 1);
-}
-
 std::optional<uint32_t> take_free_ring(wire::LinkControl& control) {
-  for (uint32_t number = 0; number < usable_rings(); ++number) {
+  for (uint32_t number = 0; number < std::min(control.ring_count, wire::kRingCount); ++number) {
     std::atomic<wire::RingState>& state = control.rings[number].state;
     wire::RingState seen = state.load(std::memory_order_relaxed);
     if (seen == wire::RingState::Free && state.compare_exchange_strong(seen, wire::RingState::Claimed)) return number;
@@ -27,11 +23,10 @@ std::optional<uint32_t> take_free_ring(wire::LinkControl& control) {
 
 }  // namespace
 
-std::optional<uint32_t> claim_ring(wire::LinkMemory& memory, uint32_t image) {
-  wire::LinkControl& control = memory.control;
+std::optional<uint32_t> claim_ring(wire::LinkControl& control, uint32_t image) {
   std::optional<uint32_t> number = take_free_ring(control);
   if (!number) {  // The recorder may not have freed those of ended threads yet.
-    ring_bell(control.doorbell);
+    ring_bell(control);
     const timespec pause = to_timespec(kPatience);
     system_call(SYS_nanosleep, &pause, nullptr);
     number = take_free_ring(control);
@@ -42,6 +37,9 @@ std::optional<uint32_t> claim_ring(wire::LinkMemory& memory, uint32_t image) {
   ring.image = image;
   ring.pid = static_cast<int32_t>(system_call(SYS_getpid));
   ring.tid = static_cast<int32_t>(system_call(SYS_gettid));
+  ring.parent = static_cast<int32_t>(system_call(SYS_getppid));
+  ring.executed_by = executed_by(ring.pid);
+  ring.name = {};
   system_call(SYS_prctl, PR_GET_NAME, ring.name.data());
   wire::hold_for_life(ring.held_by_thread);
   for (uint32_t limit = 0; limit <= *number && !control.ring_limit.compare_exchange_weak(limit, *number + 1);) continue;
@@ -49,14 +47,14 @@ std::optional<uint32_t> claim_ring(wire::LinkMemory& memory, uint32_t image) {
   return number;
 }
 
-void RingWriter::open(wire::LinkMemory& memory, uint32_t number) {
-  if (words_ == nullptr) system_call(SYS_mprotect, &memory.words[number], sizeof *words_, PROT_READ | PROT_WRITE);
+bool RingWriter::open(wire::LinkControl& control, uint32_t number) {
+  if (words_ == nullptr) words_ = map_ring(control, number);
   number_ = number;
-  ring_ = &memory.control.rings[number];
-  words_ = &memory.words[number];
-  doorbell_ = &memory.control.doorbell;
-  epoch_ = memory.control.epoch;
+  ring_ = &control.rings[number];
+  control_ = &control;
+  epoch_ = control.epoch;
   checkpoint_ = 0;
+  return words_ != nullptr;
 }
 
 void RingWriter::take_pages() {
@@ -72,7 +70,7 @@ RingWriter::Window RingWriter::window(uint64_t words) {
 }
 
 void RingWriter::wait_until_read() {
-  ring_bell(*doorbell_);
+  ring_bell(*control_);
   wait_until_taken(ring_->written);
 }
 
@@ -84,7 +82,7 @@ void RingWriter::wait_until_taken(uint64_t position) {
 }
 
 void RingWriter::make_room(uint64_t end) {
-  if (end > ring_->taken + wire::kRingWords / 4) ring_bell(*doorbell_);
+  if (end > ring_->taken + wire::kRingWords / 4) ring_bell(*control_);
   wait_until_taken(end - std::min(end, wire::kRingWords));
   // Ringing early lets the recorder work on one part of the ring while this thread fills another.
   checkpoint_ = std::min(end + wire::kRingWords / 4, ring_->taken + wire::kRingWords);

@@ -11,12 +11,13 @@
 namespace tarry::runtime {
 
 /// Takes a free ring for the rest of the calling thread's life, and gives its number.
-std::optional<uint32_t> claim_ring(wire::LinkMemory& memory, uint32_t image);
+std::optional<uint32_t> claim_ring(wire::LinkControl& control, uint32_t image);
 
 /// Appends one thread's events. It waits while the ring is full.
 class RingWriter {
  public:
-  void open(wire::LinkMemory& memory, uint32_t number);
+  /// False if there is no room for the ring. A writer only ever opens the same one.
+  bool open(wire::LinkControl& control, uint32_t number);
   /// Takes now the page faults that the first lap would have, if it is one of the first few rings.
   void take_pages();
 
@@ -75,7 +76,7 @@ class RingWriter {
   uint32_t number_;
   wire::RingControl* ring_;
   wire::RingWords* words_;
-  std::atomic<uint32_t>* doorbell_;
+  wire::LinkControl* control_;
   uint64_t epoch_;
   /// Up to here it can write without a look at the recorder's progress.
   uint64_t checkpoint_;

@@ -7,7 +7,9 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
+#include <array>
 #include <atomic>
+#include <cerrno>
 #include <cstdint>
 #include <ctime>
 #include <type_traits>
@@ -16,6 +18,14 @@
 
 /// For what the runtime offers to the program. Everything else is hidden.
 #define TARRY_EXPORT extern "C" __attribute__((visibility("default")))
+
+/// Starts the definition of a function that replaces the C library's, free of what its header declares: that a pointer
+/// is never null, say, which would let the compiler drop a check.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define TARRY_DEFINE(Returned, name, ...)                              \
+  TARRY_EXPORT Returned replacement_of_##name(__VA_ARGS__) asm(#name); \
+  Returned replacement_of_##name(__VA_ARGS__)
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace tarry::runtime {
 
@@ -33,9 +43,17 @@ Value* to_pointer(uint64_t address) {
   return reinterpret_cast<Value*>(address);  // NOLINT(performance-no-int-to-ptr): addresses are data here.
 }
 
+/// A bit for each system call that the program's own sandbox would kill it for. See sandbox.h.
+inline constinit std::array<std::atomic<uint64_t>, 8> forbidden_calls{};
+
+inline bool is_forbidden(long number) {
+  return (forbidden_calls[number / 64].load(std::memory_order_relaxed) >> number % 64 & 1U) != 0;
+}
+
 /// Returns the negated error number if it fails.
 template <class... Arguments>
 long system_call(long number, Arguments... arguments) {
+  if (is_forbidden(number)) return -EPERM;
   const long values[6] = {to_word(arguments)...};
 #ifdef __x86_64__
   register long fourth asm("r10") = values[3];
@@ -62,6 +80,13 @@ long system_call(long number, Arguments... arguments) {
 #endif
 }
 
+constexpr uint64_t kSmallestPage = 4096;
+
+/// The kernel reads the mask before it rejects the operation.
+inline bool is_readable(uint64_t address) {
+  return system_call(SYS_rt_sigprocmask, -1, address - address % kSmallestPage, nullptr, 8) == -EINVAL;
+}
+
 /// Zeros, for a type whose first state is all zeros. Only the pages that get touched cost anything. Null on failure.
 template <class Value>
 Value* map_zeros() {
@@ -80,7 +105,7 @@ Value* map_zeros_for_each_process() {
 }
 
 inline Nanoseconds read_clock(clockid_t clock = CLOCK_MONOTONIC) {
-  timespec time;
+  timespec time{};
   clock_gettime(clock, &time);
   return time.tv_sec * kSecond + time.tv_nsec;
 }

@@ -64,7 +64,7 @@ uint64_t binary_key(const dl_find_object& object) {
   return mix(key) | 1U;
 }
 
-void announce_code(uint64_t address, RingWriter& writer, SpareStack& spare, const wire::LinkMemory* waiting_with) {
+void announce_code(uint64_t address, RingWriter& writer, SpareStack& spare, const wire::LinkControl* waiting_with) {
   dl_find_object object;
   if (_dl_find_object(to_pointer(address), &object) != 0) return;
   const auto start = reinterpret_cast<uint64_t>(object.dlfo_map_start);

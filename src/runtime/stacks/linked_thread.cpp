@@ -12,21 +12,22 @@ constinit thread_local bool was_refused = false;
 
 LinkedThread* LinkedThread::link_calling_thread() {
   own = nullptr;
-  wire::LinkMemory* memory = link_memory();
-  if (memory == nullptr || was_refused || !recorder_is_there()) return nullptr;
-  const uint32_t image = register_image(memory->control);
-  if (const std::optional<uint32_t> ring = claim_ring(*memory, image)) {
-    if (threads_by_ring[*ring] == nullptr) threads_by_ring[*ring] = map_zeros<LinkedThread>();
-    own = threads_by_ring[*ring];
-    if (own != nullptr) {
-      own->image_ = image;
-      own->writer_.open(*memory, *ring);
-      own->stack_.reset();
-      return own;
+  wire::LinkControl* control = link_control();
+  // Without its ids, the recorder could not tell whose events these are.
+  if (control == nullptr || was_refused || is_forbidden(SYS_getpid) || is_forbidden(SYS_gettid) || !recorder_is_there())
+    return nullptr;
+  const uint32_t image = register_image(*control);
+  if (const std::optional<uint32_t> ring = claim_ring(*control, image)) {
+    LinkedThread*& thread = threads_by_ring[*ring];
+    if (thread == nullptr) thread = map_zeros<LinkedThread>();
+    if (thread != nullptr && thread->writer_.open(*control, *ring)) {
+      thread->image_ = image;
+      thread->stack_.reset();
+      return own = thread;
     }
   }
   was_refused = true;
-  ++memory->control.lost_threads;
+  ++control->lost_threads;
   return nullptr;
 }
 

@@ -10,22 +10,21 @@ namespace tarry::runtime {
 class LinkedThread {
  public:
   /// The calling thread's, which is made on first use. Null if there is no recorder, or no room.
-  static LinkedThread* current() {
-    return own != nullptr && own->image_ == current_image() ? own : link_calling_thread();
-  }
+  static LinkedThread* current() { return is_linked() ? own : link_calling_thread(); }
+  static bool is_linked() { return own != nullptr && own->image_ == current_image(); }
 
   RingWriter& writer() { return writer_; }
   SpareStack& spare_stack() { return stack_.spare_stack(); }
   const StackTracker& stack() const { return stack_; }
 
-  const StackTracker& walk(const WalkStart& start) {
-    stack_.walk(start.address, start.stack_pointer, start.frame_pointer);
+  const StackTracker& walk(const WalkStart& start, const unwind::Registers* all = nullptr) {
+    stack_.walk(start.address, start.stack_pointer, start.frame_pointer, all);
     return stack_;
   }
 
   /// Walks the stack, sends it if the recorder does not have it, and returns its slot.
-  uint32_t send_stack(const WalkStart& start) {
-    const uint32_t slot = walk(start).hash() % wire::kStackSlots;
+  uint32_t send_stack(const WalkStart& start, const unwind::Registers* all = nullptr) {
+    const uint32_t slot = walk(start, all).hash() % wire::kStackSlots;
     if (sent_[slot] != stack_.hash()) define_stack(slot);
     return slot;
   }

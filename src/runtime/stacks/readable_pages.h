@@ -10,13 +10,12 @@ namespace tarry::runtime {
 /// Keeps wrong unwind rules from crashing the program. Stacks come and go, so their bounds cannot be known ahead.
 class ReadablePages {
  public:
-  static constexpr uint64_t kPageSize = 4096;
+  static constexpr uint64_t kPageSize = kSmallestPage;
 
   bool has(uint64_t address) {
     const uint64_t page = address / kPageSize;
     uint64_t& known = pages_[page % pages_.size()];
-    // The kernel reads the mask before it rejects the operation.
-    if (known != page && system_call(SYS_rt_sigprocmask, -1, page * kPageSize, nullptr, 8) == -EINVAL) known = page;
+    if (known != page && is_readable(address)) known = page;
     return known == page && page != 0;
   }
 

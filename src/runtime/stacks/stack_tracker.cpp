@@ -19,7 +19,8 @@ void StackTracker::reset() {
   depth_ = unchanged_ = 0;
 }
 
-void StackTracker::walk(uint64_t address, uint64_t stack_pointer, uint64_t frame_pointer) {
+void StackTracker::walk(uint64_t address, uint64_t stack_pointer, uint64_t frame_pointer,
+                        const unwind::Registers* all) {
   using Kind = unwind::FrameRule::Kind;
   if (const uint32_t generation = code_generation.load(std::memory_order_acquire); generation != generation_) {
     generation_ = generation;
@@ -54,7 +55,7 @@ void StackTracker::walk(uint64_t address, uint64_t stack_pointer, uint64_t frame
       end_ = wire::StackEnd::Root;
       can_join_ = rule.kind == Kind::Root;
       uint32_t depth = count + 1;
-      if (!can_join_) spare_.run([&depth, this] { depth = finish_slowly(depth - 1); });
+      if (!can_join_) spare_.run([&depth, all, this] { depth = finish_slowly(depth - 1, all); });
       return adopt(0, depth);
     }
     frame.return_slot = return_slot;
@@ -81,7 +82,15 @@ uint32_t StackTracker::check_outer_frames(uint32_t count, const WalkStart& now) 
   return count;
 }
 
-uint32_t StackTracker::finish_slowly(uint32_t count) {
+unwind::WalkEnd StackTracker::walk_on(unwind::StackWalk& walk, unwind::WalkEnd end) {
+  for (size_t reached = 0; end == unwind::WalkEnd::OutsideWindow && reached < walk.frames().size();) {
+    reached = walk.frames().size();
+    end = walk.resume(window_around(walk.missing_address()));
+  }
+  return end;
+}
+
+uint32_t StackTracker::finish_slowly(uint32_t count, const unwind::Registers* all) {
   using unwind::WalkEnd;
   const WalkStart start = fresh_[count].registers;
   unwind::Registers registers;
@@ -89,12 +98,15 @@ uint32_t StackTracker::finish_slowly(uint32_t count) {
   registers.set(kCpu.stack_pointer, start.stack_pointer);
   registers.set(kCpu.frame_pointer, start.frame_pointer);
   code_->refresh();
-  unwind::StackWalk walk(kCpu, *code_, slow_rules_, std::span(slow_frames_).subspan(count));
-  WalkEnd end = walk.start(registers, window_around(start.stack_pointer));
-  for (size_t reached = 0; end == WalkEnd::OutsideWindow && reached < walk.frames().size();) {
-    reached = walk.frames().size();
-    end = walk.resume(window_around(walk.missing_address()));
+  unwind::StackWalk rest(kCpu, *code_, slow_rules_, std::span(slow_frames_).subspan(count));
+  unwind::StackWalk whole(kCpu, *code_, slow_rules_, slow_frames_);
+  WalkEnd end = walk_on(rest, rest.start(registers, window_around(start.stack_pointer)));
+  const bool starts_again = end == WalkEnd::NeedsRegister && all != nullptr;
+  if (starts_again) {
+    end = walk_on(whole, whole.start_with_all_registers(*all, window_around((*all)[kCpu.stack_pointer])));
+    count = 0;
   }
+  const unwind::StackWalk& walk = starts_again ? whole : rest;
 
   for (const unwind::WalkedFrame& frame : walk.frames()) {
     fresh_[count++].registers.address = frame.address.value | (frame.is_signal_frame ? wire::kSignalFrameBit : 0);

@@ -24,6 +24,10 @@ struct WalkStart {
   uint64_t frame_pointer;
 };
 
+inline WalkStart start_of(const unwind::Registers& registers) {
+  return {registers.pc.value, registers[kCpu.stack_pointer], registers[kCpu.frame_pointer]};
+}
+
 /// The caller of the function that this is inlined into.
 [[gnu::always_inline]] inline WalkStart caller() {
   return {call_site({reinterpret_cast<uint64_t>(__builtin_return_address(0))}).value,
@@ -47,7 +51,8 @@ class StackTracker {
  public:
   /// Stacks get other hashes than before.
   void reset();
-  void walk(uint64_t address, uint64_t stack_pointer, uint64_t frame_pointer);
+  /// A signal handler can give `all` the registers, which the loader's and some hand-written code need.
+  void walk(uint64_t address, uint64_t stack_pointer, uint64_t frame_pointer, const unwind::Registers* all);
 
   /// Outermost first.
   std::span<const TrackedFrame> frames() const { return std::span(frames_).first(depth_); }
@@ -61,7 +66,8 @@ class StackTracker {
   /// How many of the first `count` known frames lie outside the innermost one that has changed; `count` if none has.
   uint32_t check_outer_frames(uint32_t count, const WalkStart& now) const;
   /// For signal frames, code without rules and the like. It starts at `fresh_[count]`, and returns the new count.
-  uint32_t finish_slowly(uint32_t count);
+  uint32_t finish_slowly(uint32_t count, const unwind::Registers* all);
+  unwind::WalkEnd walk_on(unwind::StackWalk& walk, unwind::WalkEnd end);
   unwind::StackWindow window_around(uint64_t address);
   void adopt(uint32_t kept, uint32_t fresh);
 

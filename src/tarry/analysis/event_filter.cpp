@@ -23,7 +23,8 @@ void EventFilter::on_calls(std::span<const Call> calls) {
   }
 }
 
-void EventFilter::accept(const SampleBatch& batch) {
+void EventFilter::accept(const SampleBatch& whole) {
+  const SampleBatch batch = whole.within(window_.start, window_.end);
   SampleBatch chosen;
   std::vector<uint64_t> weights(std::min(batch.weights().size(), profile_.metrics().size()));
   for (size_t row = 0; row < batch.size(); ++row) {
@@ -34,7 +35,7 @@ void EventFilter::accept(const SampleBatch& batch) {
     chosen.add(sample, weights);
     const CallNodeId node = selection_.node_of_stack[sample.stack.value];
     if (node && selection_.metric < weights.size() && weights[selection_.metric] != kNoWeight)
-      next_.on_sample({sample.time, sample.thread, node, {weights[selection_.metric], sample.count}});
+      next_.on_sample({sample.time, sample.thread, node, {weights[selection_.metric], sample.count}, sample.duration});
   }
   next_.on_batch(chosen);
 }

@@ -18,7 +18,7 @@ class EventFilter final : public CallSink, public SampleSink {
 
   void on_events(ThreadId thread, std::span<const CallEvent> events) override;
   void on_calls(std::span<const Call> calls) override;
-  void accept(const SampleBatch& batch) override;
+  void accept(const SampleBatch& whole) override;
 
  private:
   bool covers(ThreadId thread, Nanoseconds start, Nanoseconds end) const;

@@ -129,13 +129,13 @@ class HealthCheck {
     if (status.tail_time > 10 * kMillisecond && share(status.tail_time, status.cpu_time) > kSubstantial) {
       add("short-threads", Severity::Warning,
           "{} of the CPU time is in threads or processes that ended before their next sample. It is charged to their "
-          "last stack, or to {}. Raise --rate to see it.",
-          format_share(status.tail_time, status.cpu_time), marker::kTooShort);
+          "other samples, or to {}. {}",
+          format_share(status.tail_time, status.cpu_time), marker::kTooShort, how_to_sample_more());
     }
     if (share(gaps_.unsampled_kernel, total()) > kSubstantial) {
       add("kernel-not-sampled", Severity::Note,
-          "{} of the time is in the kernel, which this user may not sample, so it has a thread but no stack. Record as "
-          "root, or after: sudo sysctl kernel.perf_event_paranoid=1",
+          "{} of the time is in the kernel, which this user may not sample, so it has a thread but no stack. Launch a "
+          "dynamically linked build with tarry, record as root, or first run: sudo sysctl kernel.perf_event_paranoid=1",
           format_share(gaps_.unsampled_kernel, total()));
     }
   }
@@ -198,6 +198,8 @@ class HealthCheck {
     mention(StackQuality::InferredNoRules, "inferred-stacks", Severity::Note,
             fmt::format("pass through code without unwind tables. Callers there are inferred and may skip a frame. {}",
                         unwind_fix));
+    mention(StackQuality::InferredFrame, "inferred-stacks", Severity::Note,
+            "are of blocked threads whose frame pointer had to be searched for, so a few may have the wrong caller.");
     if ((share(selection_.single_frame_samples, all) > 0.5 || (all > 0 && !outline.why_shallow.empty())) &&
         is_sampled()) {
       add("shallow-stacks", Severity::Warning,
@@ -213,15 +215,22 @@ class HealthCheck {
   uint64_t total() const { return selection_.tree.total().value; }
   bool is_sampled() const { return profile_.outline.is_sampled(); }
 
+  const char* how_to_sample_more() const {
+    return profile_.run.sampler == kTimerSampler
+               ? "Perf events can sample more often than the kernel's tick: `tarry doctor` says how to allow them."
+               : "Raise --rate to see it.";
+  }
+
   void check_rate(const RunStatus& status) {
     const uint32_t requested = profile_.run.requested_rate;
-    if (status.cpu_time <= status.tail_time) return;
-    const double seconds = share(status.cpu_time - status.tail_time, kSecond);
+    // The timer's rate is the tick's. What falls short of that is under a marker.
+    if (profile_.run.sampler == kTimerSampler || status.cpu_time <= status.tail_time + status.unseen_time) return;
+    const double seconds = share(status.cpu_time - status.tail_time - status.unseen_time, kSecond);
     const double rate = static_cast<double>(status.samples) / seconds;
     if (seconds * requested < kEnoughSamples || rate >= 0.9 * requested) return;
     add("low-rate", Severity::Warning,
         "There are {:.0f} samples a second, not the {} asked for. The kernel limits the rate "
-        "(kernel.perf_event_max_sample_rate), a virtual machine can delay its timer, and ptrace is slow with many busy "
+        "(kernel.perf_event_max_sample_rate), a virtual machine can delay its timer, and stops are slow with many busy "
         "threads. Trust shares more than times, or lower --rate.",
         rate, requested);
   }

@@ -64,10 +64,29 @@ std::vector<Row> thread_rows(const Profile& profile, const Selection& selection)
   return rows;
 }
 
+std::vector<Row> process_rows(const Profile& profile, const Selection& selection) {
+  std::map<ProcessId, Weight> weights;
+  for (const auto& [id, weight] : selection.threads) weights[profile.threads[id].process] += weight;
+  std::vector<Row> rows;
+  for (const auto& [id, weight] : weights) {
+    const Process& process = profile.processes[id];
+    const std::string_view name = process.name ? profile[process.name] : "[unnamed process]";
+    rows.push_back({.name = name,
+                    .self = weight,
+                    .total = weight,
+                    .pid = process.pid,
+                    .parent = process.parent,
+                    .command = process.command ? profile[process.command] : name,
+                    .key = id.value});
+  }
+  return rows;
+}
+
 }  // namespace
 
 std::vector<Row> grouped_rows(const Profile& profile, const Selection& selection, Grouping by) {
   if (by == Grouping::Thread) return thread_rows(profile, selection);
+  if (by == Grouping::Process) return process_rows(profile, selection);
   if (by == Grouping::Function) return function_rows(profile, selection.tree);
   std::vector<Row> rows;
   const auto key = [&](CallNodeId /*id*/, const CallNode& node) { return key_of(profile, node, by); };
@@ -84,7 +103,8 @@ Hotspots find_hotspots(const Profile& profile, const Selection& selection, const
     const size_t unfiltered = rows.size();
     const std::string wanted = lower_case(options.filter);
     std::erase_if(rows, [&](const Row& row) {
-      return !contains(lower_case(row.name), wanted) && !contains(lower_case(row.hint), wanted);
+      return !contains(lower_case(row.name), wanted) && !contains(lower_case(row.hint), wanted) &&
+             !contains(lower_case(row.command), wanted);
     });
     if (rows.empty()) {
       diagnostics.push_back({"empty-filter", Severity::Error,

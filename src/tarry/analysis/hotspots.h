@@ -5,10 +5,11 @@
 
 namespace tarry {
 
-enum class Grouping : uint8_t { Function, Line, Address, File, Module, Thread };
+enum class Grouping : uint8_t { Function, Line, Address, File, Module, Thread, Process };
 
 /// In the order of `Grouping`.
-constexpr std::array<std::string_view, 6> kGroupingNames{"function", "line", "address", "file", "module", "thread"};
+constexpr std::array<std::string_view, 7> kGroupingNames{"function", "line",   "address", "file",
+                                                         "module",   "thread", "process"};
 
 /// What a row's name is: a line or an address is named by its function.
 constexpr std::string_view row_noun(Grouping by) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <tarry/analysis/page_cells.h>
+#include <tarry/analysis/time_steps.h>
 #include <tarry/base/integer_map.h>
 
 namespace tarry {
@@ -42,10 +43,13 @@ void CellGrid::reach(Nanoseconds time) {
   while (length_ / step_ >= kMostPageSteps) lengthen_steps(10);
 }
 
-void CellGrid::add(size_t series, ThreadId thread, Nanoseconds time, uint64_t key, const Weight& weight) {
-  reach(time);
-  const auto step = static_cast<uint16_t>((std::max(time, start_) - start_) / step_);
-  sums_->weights[{key, thread, step, static_cast<uint16_t>(series)}] += weight;
+void CellGrid::add(size_t series, Sample sample, uint64_t key, const Weight& weight) {
+  sample.time = std::max(sample.time, start_);
+  reach(sample.last_moment());
+  cut_into_steps(sample, weight, start_, step_, [&](uint64_t step, const Weight& part) {
+    if (!part.is_zero())
+      sums_->weights[{key, sample.thread, static_cast<uint16_t>(step), static_cast<uint16_t>(series)}] += part;
+  });
   while (sums_->weights.size() > kMostPageCells && length_ / step_ >= 2 * kFewestPageSteps) lengthen_steps(2);
 }
 

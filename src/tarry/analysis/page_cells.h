@@ -3,6 +3,7 @@
 #include <memory>
 
 #include <tarry/model/call_tree.h>
+#include <tarry/model/samples.h>
 
 namespace tarry {
 
@@ -23,7 +24,7 @@ class CellGrid {
 
   /// Makes room for events up to `time` at once, which spares merging cells later.
   void reach(Nanoseconds time);
-  void add(size_t series, ThreadId thread, Nanoseconds time, uint64_t key, const Weight& weight);
+  void add(size_t series, Sample sample, uint64_t key, const Weight& weight);
 
   Nanoseconds step() const { return step_; }
   /// In order of thread, step and key.

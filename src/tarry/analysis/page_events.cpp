@@ -36,8 +36,8 @@ void PageEvents::on_batch(const SampleBatch& batch) {
       const Weight weight{batch.weights()[series.metric][row], sample.count};
       const uint64_t key = stacks_.keys[sample.stack.value];
       // A file that is still being recorded has grown since its totals were taken.
-      if (key == 0 || weight.value == kNoWeight || weight.is_zero() || sample.time > last_sample_) continue;
-      grid_.add(series.metric, sample.thread, sample.time, key, weight);
+      if (key == 0 || weight.value == kNoWeight || weight.is_zero() || sample.last_moment() > last_sample_) continue;
+      grid_.add(series.metric, sample, key, weight);
     }
   }
 }
@@ -50,7 +50,7 @@ void PageEvents::on_calls(std::span<const Call> calls) {
                          depths_[call.stack.value]};
     if (shown.start >= window_.start) {
       const auto exponent = static_cast<uint32_t>(std::bit_width(std::max<Nanoseconds>(shown.duration, 1) - 1));
-      grid_.add(kLatencySeries, call.thread, shown.start, pack(shown.function.value, exponent), {1, 1});
+      grid_.add(kLatencySeries, {shown.start, call.thread}, pack(shown.function.value, exponent), {1, 1});
     }
     times_.end = std::max(times_.end, std::min(shown.start + shown.duration, window_.end));
     ++times_.all_calls;

@@ -16,7 +16,9 @@ PageState state_of_stack(const Profile& profile, StackId stack) {
   if (name == marker::kRunnable) return PageState::Runnable;
   if (name.starts_with(marker::kBlockedPrefix)) {
     const std::string_view cause = name.substr(marker::kBlockedPrefix.size());
-    if (cause.starts_with("lock")) return PageState::OnLock;
+    for (const char* kind : {"lock", "condition", "join", "semaphore", "barrier", "channel", "futex"}) {
+      if (cause.starts_with(kind)) return PageState::OnThread;
+    }
     return cause.starts_with("sleep") ? PageState::Asleep : PageState::OtherWait;
   }
   const bool is_in_kernel = name == marker::kKernel || profile[leaf.module].kind == ModuleKind::Kernel;
@@ -61,7 +63,7 @@ PageStacks gather_stacks(const Profile& profile, const Tally& tally, const Query
       const CallNodeId node = builder.add(stack, {heat, 1});
       if (!node) return;
       stacks.keys[key] = pack(node.value, static_cast<uint32_t>(state_of_stack(profile, stack)));
-      grid.add(0, thread, 0, stacks.keys[key], weight);
+      grid.add(0, {.thread = thread}, stacks.keys[key], weight);
     });
     std::vector<PageCell> cells = grid.cells_of(0);
     if (cells.empty()) continue;

@@ -6,7 +6,7 @@
 namespace tarry {
 
 /// What a thread was doing in a sample. The page knows these by number.
-enum class PageState : uint8_t { Running, InKernel, Runnable, OnLock, Asleep, OtherWait };
+enum class PageState : uint8_t { Running, InKernel, Runnable, OnThread, Asleep, OtherWait };
 
 /// The samples of one metric. A cell's key packs a call node and a `PageState`.
 struct PageSeries {

@@ -10,7 +10,7 @@ Ranking rank(std::vector<Row> rows, RankBy order, size_t top) {
   const auto sort_key = [order](const Row& row) {
     const auto [first, second] =
         order == RankBy::Self ? std::pair(row.self.value, row.total.value) : std::pair(row.total.value, row.self.value);
-    return std::tuple(~first, ~second, row.name, row.module, row.file, row.line, row.address, row.tid);
+    return std::tuple(~first, ~second, row.name, row.module, row.file, row.line, row.address, row.tid, row.pid);
   };
   std::ranges::partial_sort(rows, rows.begin() + static_cast<ptrdiff_t>(rows_shown(rows.size(), top)), {}, sort_key);
   const size_t omitted = keep_top(rows, top);

@@ -18,9 +18,12 @@ struct Row {
   bool is_inlined = false;
   bool is_marker = false;
   std::optional<FileAddress> address;
-  /// Of a row that is a thread.
+  /// Of a row that is a thread or a process.
   std::optional<uint64_t> pid;
   std::optional<uint64_t> tid;
+  /// Of a row that is a process.
+  std::optional<uint64_t> parent;
+  std::string_view command;
   /// See `Function::hint`.
   std::string_view hint;
   /// The same for this row in every metric.

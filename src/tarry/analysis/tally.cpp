@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <tarry/analysis/tally.h>
+#include <tarry/analysis/time_steps.h>
 #include <tarry/base/error.h>
 #include <tarry/base/integer_map.h>
 #include <tarry/base/text.h>
@@ -67,31 +68,47 @@ Tally::Tally(TimeWindow window, std::optional<Nanoseconds> bucket)
 
 Tally::~Tally() = default;
 
-// Each pass is a short loop, so that the processor can wait for many of its cache misses at once.
 void Tally::accept(const SampleBatch& batch) {
-  const std::vector<uint32_t> rows = rows_in_window(batch);
+  if (batch.size() == 0) return;
+  TimeWindow covered{batch.samples().front().time, 0};
+  bool has_spans = false;
+  for (const Sample& sample : batch.samples()) {
+    covered = {std::min(covered.start, sample.time), std::max(covered.end, sample.last_moment())};
+    has_spans |= sample.duration != 0;
+  }
+  span_ = span_ ? TimeWindow{std::min(span_->start, covered.start), std::max(span_->end, covered.end)} : covered;
+  if (covered.start >= window_.start && covered.end < window_.end) return add(batch, has_spans);
+  if (covered.end >= window_.start && covered.start < window_.end)
+    add(batch.within(window_.start, window_.end), has_spans);
+}
+
+// Each pass is a short loop, so that the processor can wait for many of its cache misses at once.
+void Tally::add(const SampleBatch& batch, bool has_spans) {
+  const std::vector<Sample>& samples = batch.samples();
+  Nanoseconds latest = window_.start;
+  for (const Sample& sample : samples) latest = std::max(latest, sample.last_moment());
+  fit_steps_to(latest);
+
   const auto for_each_weight = [&](size_t metric, const auto& take) {
-    for (size_t place = 0; place < rows.size(); ++place) {
-      const Weight weight{batch.weights()[metric][rows[place]], batch.samples()[rows[place]].count};
-      if (weight.value != kNoWeight) take(place, weight);
+    for (size_t row = 0; row < samples.size(); ++row) {
+      const Weight weight{batch.weights()[metric][row], samples[row].count};
+      if (weight.value != kNoWeight) take(row, weight);
     }
   };
-  std::vector<uint32_t> indexes(rows.size());
+  std::vector<uint32_t> indexes(samples.size());
   const auto add_by = [&](Dimension dimension, const auto& key_of) {
     Cells& cells = cells_[dimension];
-    for (size_t place = 0; place < rows.size(); ++place) {
-      const Sample& sample = batch.samples()[rows[place]];
-      indexes[place] = cells.index_of(pack(sample.thread.value, static_cast<uint32_t>(key_of(sample))));
-    }
+    for (size_t row = 0; row < samples.size(); ++row)
+      indexes[row] = cells.index_of(pack(samples[row].thread.value, static_cast<uint32_t>(key_of(samples[row]))));
     for (size_t metric = 0; metric < batch.weights().size(); ++metric) {
       const std::span<Weight> sums = cells.sums_of(metric);
-      for_each_weight(metric, [&](size_t place, const Weight& weight) { sums[indexes[place]] += weight; });
+      for_each_weight(metric, [&](size_t row, const Weight& weight) { sums[indexes[row]] += weight; });
     }
   };
 
   totals_.resize(std::max(totals_.size(), batch.weights().size()));
   for (size_t metric = 0; metric < batch.weights().size(); ++metric) {
-    for_each_weight(metric, [&](size_t /*place*/, const Weight& weight) {
+    for_each_weight(metric, [&](size_t /*row*/, const Weight& weight) {
       add_weight(totals_[metric].value, weight.value);
       totals_[metric].samples += weight.samples;
     });
@@ -99,23 +116,17 @@ void Tally::accept(const SampleBatch& batch) {
   add_by(ByStack, [](const Sample& sample) { return sample.stack.value; });
   add_by(ByCpu, [](const Sample& sample) { return sample.cpu; });
   add_by(ByQuality, [](const Sample& sample) { return sample.quality; });
-  add_by(ByTime, [&](const Sample& sample) { return (sample.time - window_.start) / step_; });
-}
+  if (!has_spans) return add_by(ByTime, [&](const Sample& sample) { return (sample.time - window_.start) / step_; });
 
-std::vector<uint32_t> Tally::rows_in_window(const SampleBatch& batch) {
-  std::vector<uint32_t> rows;
-  rows.reserve(batch.size());
-  Nanoseconds latest = window_.start;
-  for (uint32_t row = 0; row < batch.size(); ++row) {
-    const Nanoseconds time = batch.samples()[row].time;
-    if (!span_) span_ = {time, time};
-    span_ = {std::min(span_->start, time), std::max(span_->end, time)};
-    if (time < window_.start || time >= window_.end) continue;
-    rows.push_back(row);
-    latest = std::max(latest, time);
+  Cells& steps = cells_[ByTime];
+  for (size_t metric = 0; metric < batch.weights().size(); ++metric) {
+    for_each_weight(metric, [&](size_t row, const Weight& weight) {
+      cut_into_steps(samples[row], weight, window_.start, step_, [&](uint64_t step, const Weight& part) {
+        const uint32_t index = steps.index_of(pack(samples[row].thread.value, static_cast<uint32_t>(step)));
+        steps.sums_of(metric)[index] += part;
+      });
+    });
   }
-  fit_steps_to(latest);
-  return rows;
 }
 
 void Tally::fit_steps_to(Nanoseconds time) {

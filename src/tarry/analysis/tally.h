@@ -32,8 +32,8 @@ class Tally final : public SampleSink {
  private:
   class Cells;
 
-  /// Also extends the span and the steps to hold them.
-  std::vector<uint32_t> rows_in_window(const SampleBatch& batch);
+  /// All of `batch` lies in the window.
+  void add(const SampleBatch& batch, bool has_spans);
   void fit_steps_to(Nanoseconds time);
 
   TimeWindow window_;

@@ -45,6 +45,7 @@ std::vector<ThreadStates> find_thread_states(const Profile& profile, const Tally
   });
 
   std::vector<ThreadStates> rows;
+  std::vector<std::map<WaitPlace, Nanoseconds>> waits_of_rows;
   std::map<std::pair<std::string_view, WaitPlace>, size_t> parked;
   for (auto& [id, states] : threads) {
     const auto longest = std::ranges::max_element(waits[id], {}, [](const auto& wait) { return wait.second; });
@@ -52,12 +53,21 @@ std::vector<ThreadStates> find_thread_states(const Profile& profile, const Tally
     const std::string_view name = profile[profile.threads[id].name];
     const bool is_parked = share(states.running + states.runnable, states.total()) < kParked;
     const size_t index = is_parked ? parked.try_emplace({name, place}, rows.size()).first->second : rows.size();
-    if (index == rows.size()) rows.push_back({.name = name, .blocked_on = place.first, .blocked_in = place.second});
+    if (index == rows.size()) {
+      rows.push_back({.name = name});
+      waits_of_rows.emplace_back();
+    }
     ThreadStates& row = rows[index];
     row.tids.push_back(profile.threads[id].tid);
     row.running += states.running;
     row.runnable += states.runnable;
     row.blocked += states.blocked;
+    for (const auto& [where, total] : waits[id]) waits_of_rows[index][where] += total;
+  }
+  for (size_t index = 0; index < rows.size(); ++index) {
+    std::vector<ThreadStates::Reason>& reasons = rows[index].reasons;
+    for (const auto& [where, total] : waits_of_rows[index]) reasons.push_back({where.first, where.second, total});
+    std::ranges::stable_sort(reasons, std::greater(), &ThreadStates::Reason::total);
   }
   std::ranges::stable_sort(rows, std::greater(), [](const ThreadStates& row) { return row.running / row.tids.size(); });
   return rows;

@@ -6,15 +6,22 @@ namespace tarry {
 
 /// How a thread's wall time divides. Threads that have one name and are parked in one place share a row.
 struct ThreadStates {
+  /// "lock", "sleep" and so on, and the function that waits for it.
+  struct Reason {
+    std::string_view on;
+    std::string_view in;
+    Nanoseconds total = 0;
+  };
+
   std::string_view name;
   std::vector<uint64_t> tids;
   Nanoseconds running = 0;
   Nanoseconds runnable = 0;
   Nanoseconds blocked = 0;
-  /// Its longest wait: "lock", "sleep" and so on, and the function that makes it.
-  std::string_view blocked_on;
-  std::string_view blocked_in;
+  /// They add up to `blocked`, and the largest is first.
+  std::vector<Reason> reasons;
 
+  Reason main_reason() const { return reasons.empty() ? Reason() : reasons.front(); }
   Nanoseconds total() const { return running + runnable + blocked; }
 };
 

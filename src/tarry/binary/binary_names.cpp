@@ -9,6 +9,13 @@
 
 namespace tarry {
 
+SymbolTable symbols_of(const ObjectFile& file) {
+  SymbolTable table;
+  format_of(file.llvm()).add_symbols(file.llvm(), table);
+  table.sort();
+  return table;
+}
+
 BinaryNames::BinaryNames(ObjectFile::Shared binary, ObjectFile::Shared debug_file)
     : binary_(std::move(binary)), debug_file_(std::move(debug_file)), frames_(binary_) {
   format_of(binary_->llvm()).add_symbols(binary_->llvm(), symbols_);

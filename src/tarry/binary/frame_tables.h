@@ -17,6 +17,7 @@ class FrameTables : public unwind::ModuleFrames {
 
   std::optional<unwind::FrameDescription> description_at(FileAddress address) const override;
   Bytes code_before(FileAddress address) const override;
+  Bytes code_from(FileAddress address) const override { return object_->bytes_from(address); }
   bool is_entry_code(FileAddress address) const override;
 
  protected:

@@ -36,4 +36,8 @@ class SymbolTable {
   std::vector<Symbol> symbols_;
 };
 
+class ObjectFile;
+/// Sorted. The names belong to `file`.
+SymbolTable symbols_of(const ObjectFile& file);
+
 }  // namespace tarry

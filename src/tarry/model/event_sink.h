@@ -12,6 +12,7 @@ struct TreeSample {
   ThreadId thread;
   CallNodeId node;
   Weight weight;
+  Nanoseconds duration = 0;
 };
 
 /// Takes the single events of a profile as it is read again. A trace gives its calls, and also the samples made of

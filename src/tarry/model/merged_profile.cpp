@@ -168,13 +168,14 @@ void MergedProfile::add_description(const Profile& from) {
   };
   keep_if_shared(profile_.run.template_name, from.run.template_name);
   keep_if_shared(profile_.run.command, from.run.command);
+  keep_if_shared(profile_.run.sampler, from.run.sampler);
   keep_if_shared(profile_.run.system, from.run.system);
   keep_if_shared(profile_.outline.main_metric, from.outline.main_metric);
   keep_if_shared(profile_.outline.sample_noun, from.outline.sample_noun, "stack");
   keep_if_shared(profile_.outline.deep_stack_advice, from.outline.deep_stack_advice);
   keep_if_shared(profile_.outline.why_shallow, from.outline.why_shallow);
   for (const auto figure : {&RunStatus::duration, &RunStatus::cpu_time, &RunStatus::tail_time, &RunStatus::samples,
-                            &RunStatus::lost_samples, &RunStatus::lost_events})
+                            &RunStatus::lost_samples, &RunStatus::lost_events, &RunStatus::unseen_time})
     profile_.status.*figure += from.status.*figure;
 }
 

@@ -23,6 +23,9 @@ constexpr std::string_view kSignalFrame = "[signal frame]";
 constexpr std::string_view kUnknown = "[unknown]";
 constexpr std::string_view kNoStack = "[no stack]";
 constexpr std::string_view kTooShort = "[too short to sample]";
+constexpr std::string_view kMissedByTick = "[missed by the tick]";
+constexpr std::string_view kNotSampled = "[not sampled]";
+constexpr std::string_view kStartAndExit = "[process start and exit]";
 constexpr std::string_view kRunnable = "[waiting for a CPU]";
 /// Followed by what the thread waits for, and a bracket.
 constexpr std::string_view kBlockedPrefix = "[blocked: ";

@@ -89,10 +89,13 @@ struct Stack {
   bool operator==(const Stack&) const = default;
 };
 
-/// One program image: a process that calls exec gets a new row.
+/// A process that calls exec keeps its row, which then has the name and command of its last program.
 struct Process {
   uint64_t pid = 0;
   StringId name;
+  uint64_t parent = 0;  ///< Its pid; zero if unknown.
+  /// As much of its command line as may be kept, quoted as for a shell.
+  StringId command;
 
   bool operator==(const Process&) const = default;
 };

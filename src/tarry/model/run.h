@@ -40,14 +40,19 @@ constexpr const char* kMappedPeak = "mapped-peak";
 constexpr const char* kMappedLive = "mapped-live";
 }  // namespace heap_metric
 
+constexpr std::string_view kTimerSampler = "timer";
+
 /// What was recorded. Empty or zero means unknown.
 struct Run {
   std::string template_name;
   std::vector<std::string> command;
   std::string system;
   Nanoseconds started = 0;  ///< Since the Unix epoch. Sample times count from here.
+  /// For the timer sampler, no more than the kernel's tick allows.
   uint32_t requested_rate = 0;
   Nanoseconds delay = 0;  ///< How much of the start was left out.
+  /// "perf", "timer" or "stop", where tarry had that choice.
+  std::string sampler;
 };
 
 /// How the recording went, as of the last data read. Zero means unknown.
@@ -63,6 +68,8 @@ struct RunStatus {
   uint64_t lost_samples = 0;
   /// Lost news of threads and libraries.
   uint64_t lost_events = 0;
+  /// The part of `cpu_time` that the sampler could not see at its rate.
+  Nanoseconds unseen_time = 0;
 };
 
 }  // namespace tarry

@@ -16,8 +16,9 @@ enum class StackQuality : uint8_t {
   InferredNoRules = 2,  ///< A caller was found without unwind tables.
   CutDeep = 3,          ///< Deeper than the copy, and the rest could not be read in time.
   CutNoRules = 4,       ///< It passes through code without usable unwind tables.
+  InferredFrame = 5,    ///< A blocked thread's frame pointer was found by searching its stack.
 };
-constexpr size_t kStackQualityCount = 5;
+constexpr size_t kStackQualityCount = 6;
 
 constexpr uint32_t kUnknownCpu = std::numeric_limits<uint32_t>::max();
 /// The weight of a sample in a metric that it does not measure.
@@ -37,6 +38,12 @@ struct Sample {
   /// How many observations this stands for: more than one in summed input, zero for weight known by other means.
   uint32_t count = 1;
   StackQuality quality = StackQuality::Whole;
+  /// A sample with a duration is a span: its weights and count are spread evenly over that long from `time` on.
+  Nanoseconds duration = 0;
+
+  Nanoseconds last_moment() const { return duration == 0 ? time : time + duration - 1; }
+  /// How much of `amount` lies from `from` up to `until`. The parts of adjoining windows add up exactly.
+  uint64_t part_of(uint64_t amount, Nanoseconds from, Nanoseconds until) const;
 };
 
 /// A weight that replaces the earlier one of its thread, stack and metric, as that of live bytes does. The last ones
@@ -62,6 +69,9 @@ class SampleBatch {
   void flush_if_full(SampleSink& sink) {
     if (is_full()) flush_to(sink);
   }
+
+  /// The samples from `from` up to `until`, with spans cut to fit.
+  SampleBatch within(Nanoseconds from, Nanoseconds until) const;
 
   size_t size() const { return samples_.size(); }
   const std::vector<Sample>& samples() const { return samples_; }

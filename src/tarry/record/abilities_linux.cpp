@@ -1,20 +1,38 @@
 #include <unistd.h>
 
+#include <fmt/core.h>
+
 #include <tarry/base/error.h>
 #include <tarry/record/abilities.h>
-#include <tarry/record/link/runtime_link.h>
+#include <tarry/record/choose_sampler.h>
 #include <tarry/record/perf/access.h>
-#include <tarry/record/polling/thread_stop.h>
+#include <tarry/record/perf/events.h>
+#include <tarry/record/stop/thread_stop.h>
 
 namespace tarry {
 namespace {
 
-Checkup check_time(const std::string& no_perf, const std::string& no_ptrace) {
-  if (!no_perf.empty() && !no_ptrace.empty()) return {"-t time", Checkup::No, no_perf + " " + no_ptrace};
-  if (!no_perf.empty()) return {"-t time", Checkup::Partly, "It uses ptrace, which costs the program more. " + no_perf};
-  if (can_sample_kernel()) return {"-t time"};
-  return {"-t time", Checkup::Partly,
-          "Time in the kernel has no stack. To get it: sudo sysctl kernel.perf_event_paranoid=1"};
+/// Also finds out whether the buffers can be had.
+std::string obstacle_to_perf_sampler() {
+  if (std::string obstacle = obstacle_to_perf_events(getpid()); !obstacle.empty()) return obstacle;
+  const Result<PerfEvents> events = guarded([] { return open_perf_events({{getpid(), getpid()}}, {}); });
+  return events ? "" : events.error().message;
+}
+
+Checkup check_sampler(const char* topic, const std::string& no_perf) {
+  if (no_perf.empty()) {
+    return {topic, Checkup::Yes,
+            can_sample_kernel()
+                ? "The sampler is perf."
+                : "The sampler is perf. Time in the kernel is shown under its callers, without the kernel's "
+                  "own functions. To get those: sudo sysctl kernel.perf_event_paranoid=1"};
+  }
+  if (obstacle_to_perf_events(getpid()).empty()) return {topic, Checkup::No, no_perf};
+  if (const std::string no_timer = obstacle_to_timer_sampler(); !no_timer.empty())
+    return {topic, Checkup::No, no_perf + " " + no_timer};
+  return {topic, Checkup::Yes,
+          fmt::format("The sampler is timer, at {} Hz. Static programs need perf events. {}", kSecond / tick_length(),
+                      no_perf)};
 }
 
 Checkup check_counters(const std::string& no_perf) {
@@ -29,28 +47,28 @@ Checkup check_runtime(const char* topic, std::string_view name) {
   return found ? Checkup{topic} : Checkup{topic, Checkup::No, found.error().message};
 }
 
-Checkup check_attaching(const std::string& no_perf, const std::string& no_ptrace) {
+Checkup check_attaching(const std::string& no_perf) {
   const bool is_scoped = geteuid() != 0 && ptrace_scope() > 0;
-  if (!is_scoped && no_ptrace.empty()) return {"--pid"};
-  const std::string obstacle =
-      !no_ptrace.empty() ? no_ptrace
-                         : "Only root may trace a running process. To allow it: sudo sysctl kernel.yama.ptrace_scope=0";
-  if (no_perf.empty()) return {"--pid", Checkup::Partly, "Not with -t wall. " + obstacle};
-  return {"--pid", Checkup::No, obstacle};
+  const std::string scope = "Only root may read a running process. To allow it: sudo sysctl kernel.yama.ptrace_scope=0";
+  if (no_perf.empty())
+    return is_scoped ? Checkup{"--pid", Checkup::Partly, "Waits have no stacks. " + scope} : Checkup{"--pid"};
+  const std::string no_stops = is_scoped ? scope : obstacle_to_stopping(getpid());
+  if (!no_stops.empty()) return {"--pid", Checkup::No, no_perf + " " + no_stops};
+  return {"--pid", Checkup::Partly, "Only with --sampler stop, which can cut system calls short. " + no_perf};
 }
 
 }  // namespace
 
 std::vector<Checkup> check_machine() {
-  const std::string no_perf = obstacle_to_perf_events(getpid());
-  const std::string no_ptrace = obstacle_to_stopping(getpid());
-  return {check_time(no_perf, no_ptrace),
-          {"-t wall", no_ptrace.empty() ? Checkup::Yes : Checkup::No, no_ptrace},
-          check_counters(no_perf),
-          check_runtime("-t alloc", "heap"),
-          check_runtime("-t causal", "causal"),
-          check_runtime("-t calls", "calls"),
-          check_attaching(no_perf, no_ptrace)};
+  const std::string no_perf = obstacle_to_perf_sampler();
+  std::vector<Checkup> checkups{
+      check_sampler("-t time", no_perf), check_sampler("-t wall", no_perf),    check_counters(no_perf),
+      check_runtime("-t alloc", "heap"), check_runtime("-t causal", "causal"), check_runtime("-t calls", "calls"),
+      check_attaching(no_perf)};
+  if (const std::string obstacle = obstacle_to_reading_proc(); !obstacle.empty()) {
+    for (Checkup& checkup : checkups) checkup = {checkup.topic, Checkup::No, obstacle};
+  }
+  return checkups;
 }
 
 }  // namespace tarry

@@ -9,11 +9,21 @@
 
 namespace tarry {
 
-/// The best sampler that this machine allows for the template. Throws with the cause and the fix if there is none.
-/// `link` is null unless the template has a runtime.
-std::unique_ptr<Sampler> choose_sampler(pid_t pid, RuntimeLink* link, const RecordOptions& options, LiveProfile& live);
+/// How a program will be recorded. It is settled before the program is touched.
+struct SamplerPlan {
+  /// `Auto` for a template that has its own runtime.
+  SamplerKind kind = SamplerKind::Auto;
+  /// Null if nothing is preloaded.
+  std::unique_ptr<RuntimeLink> link;
+};
 
-/// Whether that will be the choice for a program that is launched.
-bool samples_with_ptrace(const RecordOptions& options);
+/// Throws with the cause and the ways forward if the program cannot be recorded as asked.
+SamplerPlan plan_sampler(const RecordOptions& options);
+
+std::unique_ptr<Sampler> make_sampler(const SamplerPlan& plan, pid_t pid, const RecordOptions& options,
+                                      LiveProfile& live);
+
+/// Why this machine has no timer sampler; empty if it has.
+std::string obstacle_to_timer_sampler();
 
 }  // namespace tarry

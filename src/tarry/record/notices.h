@@ -6,14 +6,16 @@
 
 #include <tarry/base/text.h>
 #include <tarry/model/diagnostic.h>
+#include <tarry/record/options.h>
 
 namespace tarry {
 
 inline Diagnostic still_running_notice(size_t survivors) {
   return {"still-running", Severity::Warning,
-          fmt::format("The program ended and left {} running, which the profile does not follow further. Keep the work "
-                      "in the foreground, or make the program wait for it.",
-                      format_count(survivors, "process"))};
+          fmt::format("The program ended and left {} running, which the profile does not follow further. {}",
+                      format_count(survivors, "process"),
+                      kRecordsForWindows ? "Keep the work in the foreground, or make the program wait for it."
+                                         : "To record them too, add --follow-daemons.")};
 }
 
 inline Diagnostic pause_notice(Nanoseconds paused_for) {

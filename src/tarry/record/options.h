@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <tarry/base/text.h>
+#include <tarry/model/run.h>
 #include <tarry/record/calls_options.h>
 #include <tarry/record/causal_options.h>
 
@@ -17,10 +18,21 @@ constexpr bool kRecordsWithXctrace = true;
 constexpr bool kRecordsWithXctrace = false;
 #endif
 
+#ifdef _WIN32
+constexpr bool kRecordsForWindows = true;
+#else
+constexpr bool kRecordsForWindows = false;
+#endif
+
 enum class Template : uint8_t { Time, Wall, Counters, Alloc, Causal, Calls };
 
 /// In the order of `Template`.
 constexpr std::array<std::string_view, 6> kTemplateNames{"time", "wall", "counters", "alloc", "causal", "calls"};
+
+enum class SamplerKind : uint8_t { Auto, Perf, Timer, Stop };
+
+/// In the order of `SamplerKind`.
+constexpr std::array<std::string_view, 4> kSamplerNames{"auto", "perf", kTimerSampler, "stop"};
 
 struct RecordOptions {
   Template what = Template::Time;
@@ -45,9 +57,16 @@ struct RecordOptions {
   Nanoseconds delay = 0;
   /// Counts from the end of the delay.
   std::optional<Nanoseconds> time_limit;
+  SamplerKind sampler = SamplerKind::Auto;
+  /// Stores every argument of command lines that the user did not type.
+  bool keeps_arguments = false;
+  /// Goes on until the processes that the program leaves behind have ended too.
+  bool follows_daemons = false;
 
+  /// Whether a process of tarry's own starts and times each run.
+  bool has_launcher() const { return repeat > 1 || causal.is_end_to_end; }
   std::string_view template_name() const { return kTemplateNames[static_cast<size_t>(what)]; }
-  /// The library that the template preloads; empty if none.
+  /// The library that the template preloads; empty if it has a sampler instead.
   std::string_view runtime_name() const {
     if (what == Template::Causal || what == Template::Calls) return template_name();
     return what == Template::Alloc ? "heap" : "";

@@ -1,7 +1,7 @@
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <filesystem>
+#include <ranges>
 
 #include <fmt/core.h>
 
@@ -11,40 +11,23 @@
 
 namespace tarry {
 
-std::string locate_program(const std::string& name) {
-  const char* search_path = std::getenv("PATH");
-  if (contains(name, "/") || search_path == nullptr) return name;
-  for (const std::string_view folder : split(search_path, ':')) {
-    const std::filesystem::path path = std::filesystem::path(folder) / name;
-    if (std::error_code error; std::filesystem::is_regular_file(path, error)) return path;
+std::optional<std::string> find_setting(std::string_view name, std::span<const std::string> settings) {
+  for (const std::string& setting : std::views::reverse(settings)) {
+    if (setting.starts_with(name)) return setting.substr(name.size());
   }
-  return name;
+  const char* inherited = std::getenv(std::string(name.substr(0, name.size() - 1)).c_str());
+  return inherited != nullptr ? std::optional<std::string>(inherited) : std::nullopt;
 }
 
-std::string obstacle_to_preloading(const std::string& path) {
-  const ObjectFile::Shared file = ObjectFile::open(path).value_or(nullptr);
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) return {};
-  if (((status.st_mode & S_ISUID) != 0 && status.st_uid != getuid()) ||
-      ((status.st_mode & S_ISGID) != 0 && status.st_gid != getgid())) {
-    return "is setuid or setgid, so the loader ignores tarry's runtime. Record a copy without that bit.";
+std::string locate_program(const std::string& name, std::span<const std::string> settings) {
+  if (contains(name, "/")) return name;
+  const std::string folders = find_setting("PATH=", settings).value_or("/bin:/usr/bin");
+  for (const std::string_view folder : split(folders, ':')) {
+    const std::filesystem::path path = std::filesystem::path(folder) / name;
+    if (std::error_code error; std::filesystem::is_regular_file(path, error) && access(path.c_str(), X_OK) == 0)
+      return path;
   }
-  if (!file || !file->has_section(".text")) return {};
-  if (const auto own = ObjectFile::open("/proc/self/exe"); own && (*own)->architecture() != file->architecture()) {
-    return "is built for another processor or word size than tarry's runtime. Record a native 64-bit build.";
-  }
-  if (!file->has_section(".interp") && !file->section_holds(".dynstr", "ld-linux")) {
-    return "is linked statically, so tarry's runtime cannot be loaded into it. Link it without -static (Rust: for a "
-           "-gnu target, without crt-static).";
-  }
-  if (file->section_holds(".interp", "musl")) return "uses musl, and tarry's runtime needs glibc. Build it for glibc.";
-  for (const char* start : {"__asan_init", "__tsan_init", "__msan_init"}) {
-    if (file->section_holds(".dynstr", start)) {
-      return "is built with a sanitizer, which replaces the same functions as tarry's runtime. Build it without "
-             "-fsanitize.";
-    }
-  }
-  return {};
+  return name;
 }
 
 std::string private_allocator(const std::string& path) {
@@ -66,12 +49,6 @@ std::string private_allocator(const std::string& path) {
     }
   }
   return {};
-}
-
-bool has_leak_sanitizer(const std::string& path) {
-  const ObjectFile::Shared file = ObjectFile::open(path).value_or(nullptr);
-  return file && (file->section_holds(".dynstr", "__asan_init") || file->section_holds(".dynstr", "liblsan.so") ||
-                  file->section_holds(".dynstr", "__lsan_init"));
 }
 
 }  // namespace tarry

@@ -31,12 +31,7 @@ std::vector<pid_t> own_processes() {
   return pids;
 }
 
-double cpu_seconds_of(pid_t pid) {
-  clockid_t clock{};
-  timespec used{};
-  if (clock_getcpuclockid(pid, &clock) == 0) clock_gettime(clock, &used);
-  return static_cast<double>(used.tv_sec) + share(used.tv_nsec, kSecond);
-}
+double cpu_seconds_of(pid_t pid) { return share(cpu_time_of_process(pid).value_or(0), kSecond); }
 
 }  // namespace
 

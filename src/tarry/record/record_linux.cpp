@@ -22,9 +22,9 @@ namespace {
 void pass_signals_on(CaughtSignals& signals, const Channel& recorder) {
   while (const std::optional<CaughtSignal> signal = signals.next()) {
     if (signal->number == SIGUSR1) {
-      recorder.send({.kind = Message::TogglePause});
+      recorder.send({.kind = Message::TogglePause, .sender = signal->sender});
     } else if (const auto request = stop_request_for(*signal)) {
-      recorder.send({.kind = Message::Stop, .stop = *request});
+      recorder.send({.kind = Message::Stop, .stop = *request, .sender = signal->sender});
     }
   }
 }
@@ -84,7 +84,9 @@ Result<RecordOutcome> record(const RecordOptions& options, const StoreFactory& m
            ErrorKind::Usage);
     }
     if (options.pid && options.repeat > 1) fail("--repeat needs a program to launch", ErrorKind::Usage);
-    CaughtSignals signals({SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1});
+    if (options.follows_daemons && (options.pid || options.has_launcher()))
+      fail("--follow-daemons goes with one run of a program that tarry launches", ErrorKind::Usage);
+    CaughtSignals signals(signals_to_catch());
     auto [to_recorder, to_caller] = Channel::make_pair();
     const pid_t recorder = fork();
     if (recorder < 0) fail_with_errno("cannot start the recorder");

@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <future>
 
@@ -12,11 +13,11 @@
 #include <tarry/base/text.h>
 #include <tarry/record/choose_sampler.h>
 #include <tarry/record/notices.h>
-#include <tarry/record/preload_check.h>
 #include <tarry/record/process/program.h>
 #include <tarry/record/process/running_process.h>
 #include <tarry/record/process/signals.h>
 #include <tarry/record/recorder_process.h>
+#include <tarry/record/tasks/proc_files.h>
 
 namespace tarry {
 namespace {
@@ -45,28 +46,12 @@ void detach_from_program() {
   allow_many_open_files();
 }
 
-/// Null if the template needs no runtime.
-std::unique_ptr<RuntimeLink> make_link(const RecordOptions& options) {
-  if (options.runtime_name().empty()) return nullptr;
-  const std::string& program = options.command.at(0);
-  if (const std::string obstacle = obstacle_to_preloading(locate_program(program)); !obstacle.empty()) {
-    fail(fmt::format("cannot record with -t {}: {} {}", options.template_name(), program, obstacle));
-  }
-  return std::make_unique<RuntimeLink>(options.runtime_name());
-}
-
-std::unique_ptr<Target> make_target(const RecordOptions& options, const RuntimeLink* link, const sigset_t& program_mask,
-                                    Profile& profile) {
-  if (options.pid) return std::make_unique<RunningProcess>(*options.pid);
-  const bool times_runs = options.repeat > 1 || options.causal.is_end_to_end;
-  std::vector<std::string> environment = link != nullptr ? link->environment(options.environment) : options.environment;
-  if (has_leak_sanitizer(locate_program(options.command.at(0))) && samples_with_ptrace(options)) {
-    const char* own = std::getenv("LSAN_OPTIONS");
-    environment.insert(environment.begin(), fmt::format("LSAN_OPTIONS={}:detect_leaks=0", own != nullptr ? own : ""));
-    profile.report({"no-leak-check", Severity::Note,
-                    "The program's leak check was turned off, as it fails at random beside sampling with ptrace."});
-  }
-  return std::make_unique<Program>(Launch{options.command, environment, program_mask, times_runs ? options.repeat : 0});
+std::unique_ptr<Target> make_target(const RecordOptions& options, const RuntimeLink* link,
+                                    const sigset_t& program_mask) {
+  if (options.pid) return std::make_unique<RunningProcess>(*options.pid, options.keeps_arguments);
+  Launch launch{options.command, options.environment, {}, program_mask, options.has_launcher() ? options.repeat : 0};
+  if (link != nullptr) launch.last_settings = link->last_settings(options.environment);
+  return std::make_unique<Program>(launch, options.follows_daemons);
 }
 
 class Recording {
@@ -74,18 +59,14 @@ class Recording {
   Recording(const RecordOptions& options, const Channel& caller, const sigset_t& program_mask)
       : options_(options),
         caller_(caller),
-        link_(make_link(options)),
-        target_(make_target(options, link_.get(), program_mask, live_.profile)) {}
+        plan_(plan_sampler(options)),
+        target_(make_target(options, plan_.link.get(), program_mask)) {}
 
   RecordOutcome run(const StoreFactory& make_store) {
     detach_from_program();
-    live_.profile.run = {std::string(options_.template_name()),
-                         target_->command(),
-                         system_name(),
-                         unix_now(),
-                         link_ ? 0 : options_.rate,
-                         options_.delay};
-    sampler_ = choose_sampler(target_->pid(), link_.get(), options_, live_);
+    live_.profile.run = {
+        std::string(options_.template_name()), target_->command(), system_name(), unix_now(), 0, options_.delay};
+    sampler_ = make_sampler(plan_, target_->pid(), options_, live_);
     store_ = make_store(live_);
 
     started_ = monotonic_now();
@@ -161,6 +142,7 @@ class Recording {
   void collect() {
     const std::scoped_lock lock(live_.mutex);
     sampler_->collect();
+    for (const auto& [pid, cpu_time] : target_->take_reaped()) sampler_->reaped(pid, cpu_time);
     live_.profile.status.duration = monotonic_now() - started_;
     samples_ = live_.profile.status.samples;
   }
@@ -183,8 +165,25 @@ class Recording {
     poll(watched.data(), caller_is_gone_ ? 1 : 2, milliseconds);
   }
 
+  /// A program that signals its own process group reaches tarry too, and does not mean it.
+  bool is_programs(pid_t sender) {
+    if (sender == 0 || options_.pid) return false;
+    std::optional<Lineage> lineage = lineage_of(sender);
+    if (lineage) {
+      while (lineage && lineage->parent != getpid()) lineage = lineage_of(lineage->parent);
+      return lineage.has_value();
+    }
+    if (sampler_) collect();
+    const std::scoped_lock lock(live_.mutex);
+    const Table<Process>& processes = live_.profile.processes;
+    return sender == target_->pid() || std::ranges::any_of(processes.ids(), [&](ProcessId id) {
+             return processes[id].pid == static_cast<uint64_t>(sender);
+           });
+  }
+
   void read_news() {
     while (const std::optional<Message> message = caller_is_gone_ ? std::nullopt : caller_.receive()) {
+      if (is_programs(message->sender)) continue;
       if (message->kind == Message::Stop) {
         is_impatient_ |= stop_.has_value() && message->stop.reached_program;
         if (!stop_) stop_ = message->stop;
@@ -227,24 +226,9 @@ class Recording {
     if (survivors > 0) live_.profile.report(still_running_notice(survivors));
     if (was_paused_) {
       live_.profile.report(pause_notice(paused_for_));
-    } else if (options_.thread.empty()) {
-      report_unseen_time();
-    } else if (live_.profile.status.samples == 0) {
+    } else if (!options_.thread.empty() && live_.profile.status.samples == 0) {
       live_.profile.report(thread_not_seen_notice(options_.thread));
     }
-  }
-
-  /// The kernel takes perf events away from a process that gains privileges, and says nothing.
-  void report_unseen_time() {
-    const RunStatus& status = live_.profile.status;
-    const Nanoseconds used = target_->cpu_time();
-    if (link_ || options_.delay > 0 || status.lost_samples > 0 || used < 2 * status.cpu_time + 100 * kMillisecond)
-      return;
-    live_.profile.report({"unseen-time", Severity::Warning,
-                          fmt::format("The program used {} of CPU time, but only {} could be watched. A setuid or "
-                                      "setgid program cannot be followed: run tarry as the user that it switches to. "
-                                      "Sampling with ptrace also misses processes that live only a millisecond.",
-                                      format_duration(used), format_duration(status.cpu_time))});
   }
 
   void end_program() {
@@ -267,9 +251,9 @@ class Recording {
 
   const RecordOptions& options_;
   const Channel& caller_;
-  CaughtSignals signals_{SIGCHLD, SIGTERM};
+  CaughtSignals signals_{{SIGCHLD, SIGTERM}};
   LiveProfile live_;
-  std::unique_ptr<RuntimeLink> link_;
+  SamplerPlan plan_;
   std::unique_ptr<Target> target_;
   std::unique_ptr<Sampler> sampler_;
   std::unique_ptr<LiveStore> store_;

@@ -22,6 +22,8 @@ class Sampler {
   virtual void collect() = 0;
   /// A timed run of the program has succeeded, and another may follow.
   virtual void end_run(Nanoseconds /*duration*/) {}
+  /// The recorder has waited for this process, which took `cpu_time` with the children that it waited for.
+  virtual void reaped(int /*pid*/, Nanoseconds /*cpu_time*/) {}
   /// For the live line; empty leaves it to the count of samples.
   virtual std::string describe_progress() const { return {}; }
   /// After the last `collect`.

@@ -54,6 +54,13 @@ Template template_named(const std::string& name) {
        ErrorKind::Usage);
 }
 
+SamplerKind sampler_named(const std::string& name) {
+  const auto* found = std::ranges::find(kSamplerNames, name);
+  if (found != kSamplerNames.end()) return static_cast<SamplerKind>(found - kSamplerNames.begin());
+  fail(fmt::format("there is no sampler {}. Choose from {}.", shell_quote(name), fmt::join(kSamplerNames, ", ")),
+       ErrorKind::Usage);
+}
+
 std::string instruments_template(const std::string& name) {
   const TemplateAlias* alias = find_alias(name);
   return alias != nullptr ? std::string(alias->in_instruments) : name;

@@ -48,7 +48,8 @@ Json selection_json(const Selection& selection) {
   using enum StackQuality;
   Json object = with_weight({{"metric", metric_json(selection.tree.metric)}}, selection.tree.total());
   object["stacks"] = {{"whole", selection.samples_of(Whole)},
-                      {"inferred", selection.samples_of(InferredDeep) + selection.samples_of(InferredNoRules)},
+                      {"inferred", selection.samples_of(InferredDeep) + selection.samples_of(InferredNoRules) +
+                                       selection.samples_of(InferredFrame)},
                       {"truncated", selection.samples_of(CutDeep) + selection.samples_of(CutNoRules)}};
   return object;
 }
@@ -66,6 +67,7 @@ Json place_json(const Row& row) {
   if (row.address) object["address"] = row.address->value;
   if (row.pid) object["pid"] = *row.pid;
   if (row.tid) object["tid"] = *row.tid;
+  if (row.parent) object.update({{"parent", *row.parent}, {"command", row.command}});
   return object;
 }
 
@@ -117,14 +119,18 @@ std::string hotspots_json(const JsonContext& context, const Hotspots& hotspots) 
   object["rows"] = array_of(hotspots.ranking.rows, row_json);
   object["omitted_rows"] = hotspots.ranking.omitted;
   if (!hotspots.threads.empty()) {
-    object["thread_states"] = array_of(hotspots.threads, [](const ThreadStates& row) {
+    const auto reason_json = [](const ThreadStates::Reason& reason) {
+      return Json{{"on", reason.on}, {"in", reason.in}, {"total", reason.total}};
+    };
+    object["thread_states"] = array_of(hotspots.threads, [&](const ThreadStates& row) {
       return Json{{"name", row.name},
                   {"tids", row.tids},
                   {"running", row.running},
                   {"runnable", row.runnable},
                   {"blocked", row.blocked},
-                  {"blocked_on", row.blocked_on},
-                  {"blocked_in", row.blocked_in}};
+                  {"blocked_on", row.main_reason().on},
+                  {"blocked_in", row.main_reason().in},
+                  {"reasons", array_of(row.reasons, reason_json)}};
     });
     object["omitted_threads"] = hotspots.omitted_threads;
   }
@@ -194,6 +200,7 @@ std::string contents_json(const JsonContext& context, std::string_view format, c
               {"duration", profile.status.duration},
               {"ending", profile.status.ending},
               {"cpu_time", profile.status.cpu_time},
+              {"sampler", profile.run.sampler},
               {"rate", profile.run.requested_rate},
               {"lost_samples", profile.status.lost_samples}};
   object.update(selection_json(context.selection));
@@ -209,7 +216,11 @@ std::string contents_json(const JsonContext& context, std::string_view format, c
   });
   object["processes"] = array_of(contents.processes, [&](const Contents::ProcessEntry& entry) {
     const Process& process = profile.processes[entry.process];
-    return with_weight({{"pid", process.pid}, {"name", profile[process.name]}, {"threads", entry.threads}},
+    return with_weight({{"pid", process.pid},
+                        {"parent", process.parent},
+                        {"name", profile[process.name]},
+                        {"command", profile[process.command]},
+                        {"threads", entry.threads}},
                        entry.weight);
   });
   object["threads"] = array_of(contents.threads, [&](const auto& entry) {

@@ -33,6 +33,7 @@ std::string render_run(std::string_view format, const Profile& profile, const Te
   };
   add("format", true, std::string(format));
   add("template", !run.template_name.empty(), run.template_name);
+  add("sampler", !run.sampler.empty(), run.sampler);
   add("system", !run.system.empty(), run.system);
   add("started", run.started != 0,
       fmt::format("{:%Y-%m-%d %H:%M:%S} UTC", fmt::gmtime(static_cast<std::time_t>(run.started / kSecond))));
@@ -66,13 +67,15 @@ std::string render_contents(std::string_view format, const Profile& profile, con
   using Cells = std::vector<TextTable::Cell>;
   const auto text_of = [&](StringId id) { return std::string(profile[id]); };
   std::string text = render_run(format, profile, terminal);
-  text += render_weighed(
-      {{"pid", TextTable::Number}, {"threads", TextTable::Number}, {"process", TextTable::Name}}, contents.processes,
-      selection, top, terminal, [&](const Contents::ProcessEntry& entry, Cells& cells) {
-        const Process& process = profile.processes[entry.process];
-        cells = {{std::to_string(process.pid)}, {format_count(entry.threads)}, {text_of(process.name)}};
-        return entry.weight;
-      });
+  text += render_weighed({{"pid", TextTable::Number}, {"threads", TextTable::Number}, {"process", TextTable::Text}},
+                         contents.processes, selection, top, terminal,
+                         [&](const Contents::ProcessEntry& entry, Cells& cells) {
+                           const Process& process = profile.processes[entry.process];
+                           cells = {{std::to_string(process.pid)},
+                                    {format_count(entry.threads)},
+                                    {text_of(process.command ? process.command : process.name)}};
+                           return entry.weight;
+                         });
   text += render_weighed({{"pid", TextTable::Number}, {"tid", TextTable::Number}, {"thread", TextTable::Name}},
                          contents.threads, selection, top, terminal, [&](const auto& entry, Cells& cells) {
                            const Thread& thread = profile.threads[entry.first];

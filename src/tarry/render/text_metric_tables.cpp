@@ -53,7 +53,7 @@ std::string render_metric_table(const MetricTable& table, const std::vector<Rati
     add_row(values, Style::Plain,
             {{heat_bar(value, value, whole), heat_style(value, whole)},
              {row.address ? fmt::format("{:#x}", row.address->value) : ""},
-             {row.tid ? fmt::format("{} {}", *row.tid, row.name) : label_of(row)},
+             {row.pid ? fmt::format("{} {}", row.tid.value_or(*row.pid), label_of(row)) : label_of(row)},
              {row.file == row.name ? "" : format_position(row.file, row.line), Style::Faint},
              {row.module == row.name ? "" : std::string(row.module), Style::Faint}});
   }

@@ -23,8 +23,9 @@ class RowTable {
                 {order == RankBy::Self ? "total" : "self", TextTable::Number},
                 {""},
                 {"address"},
-                {"tid", TextTable::Number},
-                {std::move(name_header), TextTable::Name},
+                {by == Grouping::Process ? "pid" : "tid", TextTable::Number},
+                {"parent", TextTable::Number},
+                {std::move(name_header), by == Grouping::Process ? TextTable::Text : TextTable::Name},
                 {"source", by == Grouping::Line ? TextTable::Name : TextTable::Secondary},
                 {by == Grouping::Thread ? "process" : "module", TextTable::Secondary}}) {}
 
@@ -34,10 +35,11 @@ class RowTable {
                                                         : std::pair(row.total.value, row.self.value);
     table_.add({{format_share(first, whole), first > 0 ? Style::Plain : Style::Faint},
                 {first > 0 ? format_amount(first, tree_.metric) : "", Style::Faint},
-                {row.tid ? "" : format_share(second, whole), second > 0 ? Style::Plain : Style::Faint},
+                {row.pid ? "" : format_share(second, whole), second > 0 ? Style::Plain : Style::Faint},
                 {heat_bar(row.self.value, row.total.value, whole), heat_style(first, whole)},
                 {row.address ? fmt::format("{:#x}", row.address->value) : ""},
-                {row.tid ? std::to_string(*row.tid) : ""},
+                {row.pid ? std::to_string(row.tid.value_or(*row.pid)) : ""},
+                {row.parent > 0U ? std::to_string(*row.parent) : ""},
                 {std::move(label)},
                 {row.file == row.name ? "" : format_position(row.file, row.line), Style::Faint},
                 {row.module == row.name && !row.tid ? "" : std::string(row.module), Style::Faint}});
@@ -86,6 +88,7 @@ std::string render_neighbourhood(const Neighbourhood& focus, const CallTree& tre
 }  // namespace
 
 std::string label_of(const Row& row) {
+  if (!row.command.empty()) return std::string(row.command);
   const std::string hint = row.hint.empty() ? "" : fmt::format(" in {}", row.hint);
   return fmt::format("{}{}{}", row.name, hint, row.is_inlined ? " (inlined)" : "");
 }

@@ -46,7 +46,8 @@ std::string render_heading(std::string_view path, const Profile& profile, const 
   if (facts.empty()) {
     facts = fmt::format("{}: {} in {}", tree.metric.name, format_amount(tree.total().value, tree.metric),
                         format_count(tree.total().samples, profile.outline.sample_noun));
-    std::set<uint64_t> threads;  // One that calls exec has a row for each program.
+    if (profile.run.sampler == kTimerSampler) facts += fmt::format(" at {} Hz", profile.run.requested_rate);
+    std::set<uint64_t> threads;  // In some files, one that calls exec has a row for each program.
     for (const auto& entry : selection.threads) threads.insert(profile.threads[entry.first].tid);
     if (profile.threads.end_id() > 1) facts += ", " + format_count(threads.size(), "thread");
   }

@@ -26,6 +26,9 @@ struct Cpu {
   std::optional<int64_t> (*direct_call_offset)(Bytes code);
   /// Whether `code` ends in the system call that starts a thread, after which the C library has no unwind rules.
   bool (*ends_in_clone)(Bytes code) = nullptr;
+  /// How much stack a function with this `code` takes for its variables, if it keeps a frame pointer. Nothing if
+  /// that can vary.
+  std::optional<uint64_t> (*size_of_locals)(Bytes code) = nullptr;
 };
 
 extern const Cpu kX64;

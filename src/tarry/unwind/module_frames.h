@@ -10,6 +10,8 @@ class ModuleFrames {
   virtual std::optional<FrameDescription> description_at(FileAddress address) const = 0;
   /// A few bytes of code that end just before `address`.
   virtual Bytes code_before(FileAddress address) const = 0;
+  /// The code from `address` on. Only the walk of a blocked thread asks for it.
+  virtual Bytes code_from(FileAddress /*address*/) const { return {}; }
   /// Whether `address` is in the code that the system starts, which has no caller.
   virtual bool is_entry_code(FileAddress address) const = 0;
 
@@ -26,6 +28,8 @@ struct CodeRegion {
   uint32_t module = 0;
   /// Null for code without a readable binary.
   const ModuleFrames* frames = nullptr;
+  /// It only stands between the program and the C library, so its frames are left out of stacks.
+  bool is_hidden = false;
 };
 
 /// The executable memory of a process.

@@ -49,7 +49,10 @@ Recovered recover(FrameReader& reader, const RegisterRule& rule, unsigned number
 WalkEnd StackWalk::start(const Registers& registers, const StackWindow& window) {
   tracks_all_registers_ = false;
   const WalkEnd end = walk_from(registers, window);
-  if (end != WalkEnd::NeedsRegister) return end;
+  return end != WalkEnd::NeedsRegister ? end : start_with_all_registers(registers, window);
+}
+
+WalkEnd StackWalk::start_with_all_registers(const Registers& registers, const StackWindow& window) {
   tracks_all_registers_ = true;
   return walk_from(registers, window);
 }

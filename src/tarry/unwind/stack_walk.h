@@ -39,18 +39,26 @@ class StackWalk {
       : cpu_(cpu), code_(code), cache_(cache), storage_(storage) {}
 
   WalkEnd start(const Registers& registers, const StackWindow& window);
+  /// The same, with full rows from the first frame on.
+  WalkEnd start_with_all_registers(const Registers& registers, const StackWindow& window);
   /// Goes on from the last frame, in another part of the stack.
   WalkEnd resume(const StackWindow& window);
+
+  /// Goes on from a last frame that needs the frame pointer, which was not among the registers.
+  WalkEnd find_frame_pointer(const StackWindow& window);
 
   /// Leaf first.
   std::span<const WalkedFrame> frames() const { return storage_.first(count_); }
   uint64_t missing_address() const { return missing_address_; }
   /// Whether any caller was found without unwind rules, and without proof.
   bool guessed() const { return guessed_; }
+  /// Whether the frame pointer was not where its function's code said, and had to be searched for.
+  bool searched() const { return searched_; }
 
  private:
   /// Nothing means that the step added a frame.
   using Step = std::optional<WalkEnd>;
+  enum class Callee : uint8_t { Same, Unknown, Other };
 
   WalkEnd walk_from(const Registers& registers, const StackWindow& window);
   Step step(const StackWindow& window);
@@ -63,6 +71,8 @@ class StackWalk {
   /// Whether the thread has yet to run its first instruction.
   bool is_new_thread() const;
   bool follows_call_to_leaf(uint64_t value) const;
+  /// Whether the call that `value` follows is of the function at `start`.
+  Callee callee_before(uint64_t value, RuntimeAddress start) const;
 
   const Cpu& cpu_;
   const CodeMap& code_;
@@ -73,6 +83,7 @@ class StackWalk {
   uint64_t missing_address_ = 0;
   bool tracks_all_registers_ = false;
   bool guessed_ = false;
+  bool searched_ = false;
 };
 
 }  // namespace tarry::unwind

@@ -12,7 +12,7 @@ export const STATE_LABELS: Record<ThreadState, string> = {
   running: "Running",
   kernel: "In the kernel",
   runnable: "Waiting for a CPU",
-  lock: "Blocked on a lock",
+  lock: "Blocked on a lock or thread",
   asleep: "Asleep",
   waiting: "Other waits",
 };

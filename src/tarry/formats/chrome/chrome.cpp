@@ -47,9 +47,10 @@ class ChromeWriter final : public EventSink {
     if (has_calls_ || sample.weight.value == 0) return;
     Track& track = tracks_[sample.thread];
     const uint64_t length = sample.weight.value;
-    if (tree_.metric.unit == kUnitNanoseconds && sample.time > track.time + 2 * length) {
+    const Nanoseconds end = sample.time + sample.duration;
+    if (tree_.metric.unit == kUnitNanoseconds && end > track.time + length + std::max(length, sample.duration)) {
       close_from(sample.thread, track, 0);
-      track.time = sample.time - length;
+      track.time = end - length;
     }
     std::vector<FunctionId> stack;
     for (CallNodeId id = sample.node; id; id = tree_.nodes[id].caller)

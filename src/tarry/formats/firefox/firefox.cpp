@@ -146,6 +146,7 @@ class FirefoxWriter final : public EventSink {
 
   void finish() override {
     const Profile& profile = job_.profile;
+    for (auto& [thread, taken] : samples_) std::ranges::stable_sort(taken, {}, &TreeSample::time);
     const FirefoxJson meta{
         {"importedFrom", "tarry"},
         {"version", 27},

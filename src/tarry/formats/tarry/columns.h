@@ -22,6 +22,8 @@ class Columns {
     return field <= columns_.size() ? columns_[field - 1] : std::span<const uint64_t>();
   }
 
+  uint64_t value_or_zero(size_t field, size_t row) const { return (*this)[field].empty() ? 0 : (*this)[field][row]; }
+
   /// Appends to fields 1, 2 and so on.
   void add_row(std::initializer_list<uint64_t> values);
   /// Appends to a later field, for the row just added.

@@ -13,7 +13,7 @@ namespace {
 
 /// The first byte is not text, and any conversion of line ends changes the last three.
 constexpr std::string_view kMagic = "\x89TARRY\r\n\x1A\n";
-constexpr uint16_t kVersion = 1;
+constexpr uint16_t kVersion = 2;
 constexpr size_t kNameLength = 6;
 
 constexpr uint32_t kLargestChunk = 64U << 20U;
@@ -67,9 +67,9 @@ ChunkReader::ChunkReader(ByteSource& source) : source_(source) {
   if (as_text(header.take(kMagic.size())) != kMagic) {
     fail("its line ends were converted as if it were text. Copy it again as a binary file.");
   }
-  if (const uint16_t version = header.u16(); version != kVersion) {
-    fail(fmt::format("it is in version {} of the format, and this tarry reads version {}. Use a later tarry.", version,
-                     kVersion));
+  if (const uint16_t version = header.u16(); version == 0 || version > kVersion) {
+    fail(fmt::format("it is in version {} of the format, and this tarry reads up to version {}. Use a later tarry.",
+                     version, kVersion));
   }
   offset_ = buffer.size();
 }

@@ -47,6 +47,7 @@ void read_run(std::string_view message, Run& run) {
     if (field == schema::Run::Template) run.template_name = text;
     if (field == schema::Run::Command) run.command.emplace_back(text);
     if (field == schema::Run::System) run.system = text;
+    if (field == schema::Run::Sampler) run.sampler = text;
     if (field == schema::Run::Delay) run.delay = number;
     if (field == schema::Run::Started) run.started = number;
     if (field == schema::Run::RequestedRate) run.requested_rate = static_cast<uint32_t>(number);
@@ -80,6 +81,7 @@ RunStatus read_status(std::string_view message) {
     if (field == schema::Status::Samples) status.samples = number;
     if (field == schema::Status::LostSamples) status.lost_samples = number;
     if (field == schema::Status::LostEvents) status.lost_events = number;
+    if (field == schema::Status::UnseenTime) status.unseen_time = number;
   });
   return status;
 }
@@ -170,7 +172,7 @@ class PayloadDecoder {
       case schema::Chunk::Stacks:
         return each_row<2>(content, &PayloadDecoder::add_stack);
       case schema::Chunk::Processes:
-        return each_row<2>(content, &PayloadDecoder::add_process);
+        return each_row<5, 2>(content, &PayloadDecoder::add_process);
       case schema::Chunk::Threads:
         return each_row<4>(content, &PayloadDecoder::add_thread);
       case schema::Chunk::Mappings:
@@ -193,12 +195,13 @@ class PayloadDecoder {
     }
   }
 
-  /// Calls `add` with the first `Width` values of each row.
-  template <size_t Width, class Add>
+  /// Calls `add` with the first `Width` values of each row. Those after the first `Required` are zero if absent.
+  template <size_t Width, size_t Required = Width, class Add>
   void each_row(std::string_view message, Add add) {
-    const Columns columns(message, Width);
+    const Columns columns(message, Required);
     [&]<size_t... Field>(std::index_sequence<Field...>) {
-      for (size_t row = 0; row < columns.rows(); ++row) (this->*add)(columns[Field + 1][row]...);
+      for (size_t row = 0; row < columns.rows(); ++row)
+        (this->*add)((Field < Required ? columns[Field + 1][row] : columns.value_or_zero(Field + 1, row))...);
     }(std::make_index_sequence<Width>());
   }
 
@@ -237,7 +240,11 @@ class PayloadDecoder {
     stacks_.add(profile_.intern(Stack{stacks_.rows_back(caller), locations_[location]}));
   }
 
-  void add_process(uint64_t pid, uint64_t name) { processes_.add(profile_.processes.add({pid, strings_[name]})); }
+  void add_process(uint64_t pid, uint64_t name, uint64_t parent, uint64_t command, uint64_t replaces) {
+    const Process row{pid, strings_[name], parent, strings_[command]};
+    if (replaces == 0) return processes_.add(profile_.processes.add(row));
+    profile_.processes[processes_[replaces]] = row;
+  }
 
   void add_thread(uint64_t id, uint64_t process, uint64_t tid, uint64_t name) {
     if (id == threads_.next()) threads_.add(profile_.threads.add({}));
@@ -266,9 +273,12 @@ class PayloadDecoder {
       for (size_t metric = 0; metric < weights.size(); ++metric) {
         weights[metric] = weight_columns[metric].empty() ? kNoWeight : weight_columns[metric][row] - 1;
       }
-      batch_.add({time, threads_[columns[2][row]], static_cast<uint32_t>(columns[3][row] - 1), stacks_[columns[4][row]],
-                  static_cast<uint32_t>(columns[5][row]), enum_up_to(StackQuality::CutNoRules, columns[6][row])},
-                 weights);
+      const Nanoseconds duration = columns.value_or_zero(schema::kDurationField, row);
+      if (time + duration < time) fail("a span ends after the end of time");
+      batch_.add(
+          {time, threads_[columns[2][row]], static_cast<uint32_t>(columns[3][row] - 1), stacks_[columns[4][row]],
+           static_cast<uint32_t>(columns[5][row]), enum_up_to(StackQuality::InferredFrame, columns[6][row]), duration},
+          weights);
       batch_.flush_if_full(sink_);
     }
     batch_.flush_to(sink_);
@@ -283,7 +293,7 @@ class PayloadDecoder {
                         kUnknownCpu,
                         stacks_[stack],
                         static_cast<uint32_t>(count),
-                        enum_up_to(StackQuality::CutNoRules, quality)};
+                        enum_up_to(StackQuality::InferredFrame, quality)};
     const uint64_t key = pack(sample.thread.value, sample.stack.value);
     levels_[metric].time = std::max(levels_[metric].time, time);
     if (count == 0 && weight == 0) {

@@ -32,8 +32,8 @@ enum class Chunk : uint32_t {
   TraceIds,
 };
 
-enum class Run : uint32_t { Template = 1, Command, System, Started, RequestedRate, Delay };
-enum class Status : uint32_t { Duration = 1, Ending, CpuTime, TailTime, Samples, LostSamples, LostEvents };
+enum class Run : uint32_t { Template = 1, Command, System, Started, RequestedRate, Delay, Sampler };
+enum class Status : uint32_t { Duration = 1, Ending, CpuTime, TailTime, Samples, LostSamples, LostEvents, UnseenTime };
 enum class Metric : uint32_t { Name = 1, Unit };
 enum class Diagnostic : uint32_t { Code = 1, Severity, Message };
 enum class Outline : uint32_t {
@@ -50,6 +50,7 @@ enum class Outline : uint32_t {
 enum class Calls : uint32_t { Thread = 1, Events };
 enum class Code : uint32_t { Module = 1, Start, Bytes, Spans, Targets };
 
+constexpr uint32_t kDurationField = 7;
 constexpr uint32_t kFirstWeightField = 16;
 
 }  // namespace tarry::schema

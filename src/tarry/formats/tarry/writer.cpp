@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include <tarry/formats/protobuf_messages.h>
@@ -32,6 +33,14 @@ auto take_new(const Table<Row>& table, uint32_t& first) {
   return table.ids(std::exchange(first, table.end_id()));
 }
 
+/// Whether `row` is new to `written`, or has changed since.
+template <class Row>
+bool note_change(Table<Row>& written, Id<Row> id, const Row& row) {
+  if (id.value != written.end_id()) return std::exchange(written[id], row) != row;
+  written.add(row);
+  return true;
+}
+
 std::string run_message(const Run& run) {
   return message<schema::Run>([&](auto& fields) {
     fields.add_string(schema::Run::Template, run.template_name);
@@ -40,6 +49,7 @@ std::string run_message(const Run& run) {
     fields.add_uint64(schema::Run::Started, run.started);
     fields.add_uint32(schema::Run::RequestedRate, run.requested_rate);
     fields.add_uint64(schema::Run::Delay, run.delay);
+    fields.add_string(schema::Run::Sampler, run.sampler);
   });
 }
 
@@ -71,6 +81,7 @@ std::string status_message(const RunStatus& status, const std::string& ending) {
     fields.add_uint64(schema::Status::Samples, status.samples);
     fields.add_uint64(schema::Status::LostSamples, status.lost_samples);
     fields.add_uint64(schema::Status::LostEvents, status.lost_events);
+    fields.add_uint64(schema::Status::UnseenTime, status.unseen_time);
   });
 }
 
@@ -222,8 +233,11 @@ void TarryEncoder::encode_stacks(const Profile& profile, Payloads& out) {
 }
 
 void TarryEncoder::encode_threads(const Profile& profile, Payloads& out) {
-  out.add_table(schema::Chunk::Processes, take_new(profile.processes, processes_), [&](Columns& columns, ProcessId id) {
-    columns.add_row({profile.processes[id].pid, profile.processes[id].name.value});
+  out.add_table(schema::Chunk::Processes, profile.processes.ids(), [&](Columns& columns, ProcessId id) {
+    const Process& row = profile.processes[id];
+    const bool is_new = id.value == processes_.end_id();
+    if (note_change(processes_, id, row))
+      columns.add_row({row.pid, row.name.value, row.parent, row.command.value, is_new ? 0 : id.value});
   });
   out.add_table(schema::Chunk::Mappings, take_new(profile.mappings, mappings_), [&](Columns& columns, Id<Mapping> id) {
     const Mapping& row = profile.mappings[id];
@@ -232,12 +246,7 @@ void TarryEncoder::encode_threads(const Profile& profile, Payloads& out) {
   });
   out.add_table(schema::Chunk::Threads, profile.threads.ids(), [&](Columns& columns, ThreadId id) {
     const Thread& row = profile.threads[id];
-    if (id.value == threads_.end_id()) {
-      threads_.add(row);
-    } else if (std::exchange(threads_[id], row) == row) {
-      return;
-    }
-    columns.add_row({id.value, row.process.value, row.tid, row.name.value});
+    if (note_change(threads_, id, row)) columns.add_row({id.value, row.process.value, row.tid, row.name.value});
   });
 }
 
@@ -254,12 +263,14 @@ void TarryEncoder::encode_heap(const HeapHistory& heap, Payloads& out) {
 
 void TarryEncoder::encode_samples(const SampleBatch& batch, Payloads& out) {
   uint64_t time = 0;
+  const bool has_spans = std::ranges::any_of(batch.samples(), [](const Sample& each) { return each.duration != 0; });
   out.add_table(schema::Chunk::Samples, std::views::iota(size_t{0}, batch.size()), [&](Columns& columns, size_t row) {
     const Sample& sample = batch.samples()[row];
     if (columns.rows() == 0) time = 0;
     // Adding one turns `kUnknownCpu` and `kNoWeight` into zero.
     columns.add_row({delta(sample.time, time), sample.thread.value, sample.cpu + 1U, sample.stack.value, sample.count,
                      number_of(sample.quality)});
+    if (has_spans) columns.add_value(schema::kDurationField, sample.duration);
     for (size_t metric = 0; metric < batch.weights().size(); ++metric) {
       columns.add_value(schema::kFirstWeightField + metric, batch.weights()[metric][row] + 1);
     }

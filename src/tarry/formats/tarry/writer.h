@@ -42,7 +42,7 @@ class TarryEncoder {
   uint32_t frames_ = 1;
   uint32_t locations_ = 1;
   uint32_t stacks_ = 1;
-  uint32_t processes_ = 1;
+  Table<Process> processes_;
   uint32_t mappings_ = 1;
   std::vector<LocationId> unnamed_;
   /// As written, to notice new names.

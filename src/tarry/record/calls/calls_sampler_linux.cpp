@@ -34,8 +34,9 @@ class CallsSampler final : public Sampler, RingHandler {
         options_(options.tracing),
         board_(wire::board_of<wire::CallsBoard>(link.memory().control)),
         clock_(link.memory().control.epoch),
-        reader_(link, live),
-        watch_(pid, live.profile),
+        tasks_(live, options, pid),
+        reader_(link, live, tasks_, LinkedRows::ForEachProgram),
+        watch_(pid, link, tasks_.rows(), live.profile),
         functions_(options.tracing, live.profile, reader_.modules()),
         block_size_(std::min<uint64_t>(kFullBlock, options_.keep_last.value_or(UINT64_MAX) / 16)) {
     board_.uses_tsc = clock_.uses_tsc();
@@ -257,6 +258,7 @@ class CallsSampler final : public Sampler, RingHandler {
   const TracingOptions& options_;
   wire::CallsBoard& board_;
   CallClock clock_;
+  Tasks tasks_;
   EventReader reader_;
   PreloadWatch watch_;
   TracedFunctions functions_;

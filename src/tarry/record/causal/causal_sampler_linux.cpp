@@ -18,12 +18,6 @@ constexpr Nanoseconds kEagerRest = 2 * kMillisecond;
 constexpr Nanoseconds kRequestLookInterval = 400 * kMicrosecond;
 constexpr size_t kMostWatchedThreads = 32;
 
-Nanoseconds tick_length() {
-  timespec resolution{};
-  clock_getres(CLOCK_MONOTONIC_COARSE, &resolution);
-  return resolution.tv_nsec;
-}
-
 class CausalSampler final : public Sampler, EventHandler {
  public:
   CausalSampler(pid_t pid, RuntimeLink& link, const RecordOptions& options, LiveProfile& live)
@@ -31,8 +25,9 @@ class CausalSampler final : public Sampler, EventHandler {
         live_(live),
         profile_(live.profile),
         board_(wire::board_of<wire::CausalBoard>(link.memory().control)),
-        reader_(link, live),
-        watch_(pid, live.profile),
+        tasks_(live, options, pid),
+        reader_(link, live, tasks_, LinkedRows::ForEachThread),
+        watch_(pid, link, tasks_.rows(), live.profile),
         candidates_(options.causal, live.profile, board_),
         meter_(options.causal.progress, live.profile.experiments.points, board_),
         experimenter_(options, live.profile, board_, candidates_, meter_, [this] { return scheduling(); }) {
@@ -169,6 +164,7 @@ class CausalSampler final : public Sampler, EventHandler {
   LiveProfile& live_;
   Profile& profile_;
   wire::CausalBoard& board_;
+  Tasks tasks_;
   EventReader reader_;
   PreloadWatch watch_;
   Candidates candidates_;

@@ -21,8 +21,9 @@ class HeapSampler final : public Sampler, EventHandler {
       : link_(link),
         profile_(live.profile),
         sample_bytes_(options.sample_bytes),
-        reader_(link, live),
-        watch_(pid, live.profile, [this](const std::string& path) { check_allocator(path); }),
+        tasks_(live, options, pid),
+        reader_(link, live, tasks_, LinkedRows::ForEachThread),
+        watch_(pid, link, tasks_.rows(), live.profile, [this](const std::string& path) { check_allocator(path); }),
         blocks_(live, options.sample_bytes),
         ranges_(live) {
     wire::board_of<wire::HeapBoard>(link.memory().control).sample_bytes = sample_bytes_;
@@ -120,6 +121,7 @@ class HeapSampler final : public Sampler, EventHandler {
   RuntimeLink& link_;
   Profile& profile_;
   uint64_t sample_bytes_;
+  Tasks tasks_;
   EventReader reader_;
   PreloadWatch watch_;
   HeapBlocks blocks_;

@@ -31,8 +31,8 @@ class EventHandler : public ImageHandler {
 /// Merges the rings of all threads in the order of time, in which no event comes before its cause.
 class EventReader {
  public:
-  EventReader(RuntimeLink& link, LiveProfile& live)
-      : memory_(link.memory()), ring_count_(link.ring_count()), live_(live), tasks_(live) {}
+  EventReader(RuntimeLink& link, LiveProfile& live, Tasks& tasks, LinkedRows rows)
+      : memory_(link.memory()), ring_count_(link.ring_count()), live_(live), tasks_(live, tasks, rows) {}
 
   struct Ring {
     wire::RingControl* control = nullptr;

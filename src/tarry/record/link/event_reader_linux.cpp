@@ -31,23 +31,37 @@ void EventReader::read_each_ring(RingHandler& handler) {
 
 void EventReader::end_reading(ImageHandler& handler) {
   tasks_.retire_images([&](const LinkedImage& image) { handler.on_image_end(image); });
-  if (memory_.control.lost_threads > 0) {
-    live_.profile.report({"lost-threads", Severity::Warning,
-                          fmt::format("Some threads are missing: more than {} were alive at once, or ulimit -v left no "
-                                      "room for them. Use fewer threads, or raise the limit.",
-                                      format_count(wire::kRingCount))});
+  if (memory_.control.was_hindered) {
+    live_.profile.report(
+        {"sandboxed", Severity::Warning,
+         "The program has forbidden itself system calls that tarry's runtime needs, so what it did from "
+         "then on may be missing, or lack its callers. Turn its seccomp filter off while recording."});
+  } else if (memory_.control.lost_threads > 0) {
+    live_.profile.report(
+        {"lost-threads", Severity::Warning,
+         fmt::format("Some threads were not recorded: more than {} were alive at once, or ulimit -v left no "
+                     "room for them. Use fewer threads, or raise the limit.",
+                     format_count(wire::kRingCount))});
   }
 }
 
 void EventReader::survey_rings() {
   rings_.resize(std::clamp<size_t>(memory_.control.ring_limit, rings_.size(), ring_count_));
+  // A fork comes before its exec, whichever has the lower ring.
+  std::vector<std::pair<uint32_t, size_t>> opened;
   for (size_t number = 0; number < rings_.size(); ++number) {
+    const wire::RingControl& control = memory_.control.rings[number];
+    if (rings_[number].control == nullptr && control.state == wire::RingState::Open)
+      opened.emplace_back(control.image, number);
+  }
+  std::ranges::sort(opened);
+  for (const auto& [image, number] : opened) {
     wire::RingControl& control = memory_.control.rings[number];
-    Ring& ring = rings_[number];
-    if (ring.control == nullptr) {
-      if (control.state != wire::RingState::Open) continue;
-      ring = {&control, &memory_.words[number], tasks_.add_thread(control), control.taken};
-    }
+    rings_[number] = {&control, &memory_.words[number], tasks_.add_thread(control), control.taken};
+  }
+  for (Ring& ring : rings_) {
+    if (ring.control == nullptr) continue;
+    wire::RingControl& control = *ring.control;
     if (!ring.thread.has_ended && !wire::is_held(control.held_by_thread)) LinkedTasks::note_end(ring.thread);
     ring.end = std::clamp(control.written.load(), ring.position, ring.position + wire::kRingWords);
   }

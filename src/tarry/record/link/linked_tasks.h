@@ -8,7 +8,6 @@
 #include <span>
 
 #include <tarry/base/integer_map.h>
-#include <tarry/record/tasks/mapped_modules.h>
 #include <tarry/record/tasks/stack_capture.h>
 
 namespace tarry {
@@ -55,9 +54,17 @@ struct LinkedThread {
   TaggedSize last_released;
 };
 
+/// Which rows of the profile linked threads get.
+enum class LinkedRows : uint8_t {
+  None,  ///< The sampler knows of the threads in other ways too, and makes their rows.
+  OnlyProcesses,
+  ForEachThread,   ///< One that calls exec keeps its row.
+  ForEachProgram,  ///< For a trace, whose calls end with their program.
+};
+
 class LinkedTasks {
  public:
-  explicit LinkedTasks(LiveProfile& live) : live_(live), modules_(live) {}
+  LinkedTasks(LiveProfile& live, Tasks& tasks, LinkedRows rows) : live_(live), tasks_(tasks), rows_(rows) {}
 
   LinkedThread add_thread(const wire::RingControl& ring);
   /// Its events may still be unread.
@@ -70,13 +77,17 @@ class LinkedTasks {
   void add_mapping(const LinkedThread& thread, std::span<const uint64_t> values);
   void add_stack(LinkedThread& thread, std::span<const uint64_t> values);
   void refresh_name(const LinkedThread& thread);
-  const MappedModules& modules() const { return modules_; }
+  const MappedModules& modules() const { return tasks_.modules(); }
 
  private:
+  bool makes_threads() const { return rows_ >= LinkedRows::ForEachThread; }
+  ThreadId add_row(const LiveProcess& process, const wire::RingControl& ring);
   std::optional<ImageEnd> end_of(const LinkedImage& image) const;
 
   LiveProfile& live_;
-  MappedModules modules_;
+  Tasks& tasks_;
+  LinkedRows rows_;
+  std::map<ProcessId, ThreadId> first_threads_;
   std::map<uint32_t, LinkedImage> images_;
 };
 

@@ -33,15 +33,31 @@ StackQuality quality_of(wire::StackEnd end) {
 }  // namespace
 
 LinkedThread LinkedTasks::add_thread(const wire::RingControl& ring) {
-  Profile& profile = live_.profile;
-  const StringId name = profile.intern(text_in(ring.name.data(), ring.name.size()));
   LinkedImage& image = images_[ring.image];
-  if (!image.process.id)
-    image = {ring.image, {profile.processes.add({static_cast<uint64_t>(ring.pid), name}), ring.pid}};
-  if (ring.tid == ring.pid) profile.processes[image.process.id].name = name;
+  if (image.process.pid == 0) {
+    image = {.number = ring.image, .process = {.pid = ring.pid}};
+    if (rows_ != LinkedRows::None) {
+      const bool is_new = ring.executed_by == 0 && makes_threads();
+      image.process.id =
+          is_new ? tasks_.rows().row_for_living(ring.pid, ring.parent) : tasks_.rows().row_for(ring.pid, ring.parent);
+    }
+  }
   ++image.threads;
   ++image.living_threads;
-  return {&image, profile.threads.add({image.process.id, static_cast<uint64_t>(ring.tid), name}), ring.tid};
+  return {&image, makes_threads() ? add_row(image.process, ring) : ThreadId(), ring.tid};
+}
+
+ThreadId LinkedTasks::add_row(const LiveProcess& process, const wire::RingControl& ring) {
+  Profile& profile = live_.profile;
+  const pid_t tid = ring.tid;
+  const StringId name = profile.intern(text_in(ring.name.data(), ring.name.size()));
+  if (!profile.processes[process.id].name) profile.processes[process.id].name = name;
+  const Thread row{process.id, static_cast<uint64_t>(tid), name};
+  if (tid != process.pid || rows_ == LinkedRows::ForEachProgram) return profile.threads.add(row);
+  ThreadId& first = first_threads_[process.id];
+  if (!first) first = profile.threads.add(row);
+  profile.threads[first].name = name;
+  return first;
 }
 
 void LinkedTasks::note_end(LinkedThread& thread) {
@@ -75,6 +91,10 @@ void LinkedTasks::retire_images(const std::function<void(const LinkedImage&)>& o
       ++each;
       continue;
     }
+    if (image.end != ImageEnd::Replaced && makes_threads()) {
+      tasks_.rows().ended(image.process.pid);
+      first_threads_.erase(image.process.id);
+    }
     if (image.has_exited) image.end = ImageEnd::Exited;
     on_end(image);
     each = images_.erase(each);
@@ -84,7 +104,7 @@ void LinkedTasks::retire_images(const std::function<void(const LinkedImage&)>& o
 void LinkedTasks::add_mapping(const LinkedThread& thread, std::span<const uint64_t> values) {
   LiveProcess& process = thread.image->process;
   const MappingEvent event = parse_mapping(text_in(values.data(), values.size_bytes()), thread.tid);
-  process.code.map(modules_.region_for(event, process.id));
+  process.code.map(tasks_.modules().region_for(event, process.id));
 }
 
 void LinkedTasks::add_stack(LinkedThread& thread, std::span<const uint64_t> values) {
@@ -92,6 +112,7 @@ void LinkedTasks::add_stack(LinkedThread& thread, std::span<const uint64_t> valu
   Profile& profile = live_.profile;
   const auto header = std::bit_cast<wire::StackHeader>(values.front());
   const StackQuality quality = quality_of(header.end);
+  LiveProcess& process = thread.image->process;
   std::vector<StackId>& frames = thread.last_stack;
   frames.resize(std::min<size_t>(frames.size(), header.shared_frames));
   StackId stack = frames.empty() ? StackId() : frames.back();
@@ -100,7 +121,10 @@ void LinkedTasks::add_stack(LinkedThread& thread, std::span<const uint64_t> valu
   }
   for (const uint64_t value : values.subspan(1)) {
     const RuntimeAddress address{value & ~wire::kSignalFrameBit};
-    stack = add_frame(profile, stack, {address, thread.image->process.code.find(address), 0, address.value != value});
+    // A sandbox can keep the runtime from reading the mappings, and it does not tell of generated code.
+    if (process.code.find(address) == nullptr)
+      process.mappings.add_missing(thread.tid, process.id, process.code, tasks_.modules());
+    stack = add_frame(profile, stack, {address, process.code.find(address), 0, address.value != value});
     frames.push_back(stack);
   }
   thread.stacks[header.slot] = {{stack, quality}};

@@ -1,73 +1,50 @@
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <filesystem>
-
 #include <fmt/core.h>
 
 #include <tarry/base/text.h>
 #include <tarry/record/link/preload_watch.h>
-#include <tarry/record/link/runtime_link.h>
-#include <tarry/record/preload_check.h>
 
 namespace tarry {
-namespace {
-
-/// Why the process of this /proc folder could not reach the recorder's shared memory, if it started as it is now.
-std::string obstacle_to_linking(const std::string& folder) {
-  const std::optional<std::string> environment = read_file(folder + "environ");
-  if (environment && !(contains(*environment, "LD_PRELOAD=") && contains(*environment, wire::kLinkVariable)))
-    return fmt::format("was started without LD_PRELOAD or {}. Pass both on to it.", wire::kLinkVariable);
-  if (struct stat status{}; stat(folder.c_str(), &status) == 0 && status.st_uid != geteuid())
-    return fmt::format("was started as user {}, who cannot reach tarry. Run tarry as that user.", status.st_uid);
-  return {};
-}
-
-}  // namespace
 
 void PreloadWatch::look(Nanoseconds now) {
   constexpr Nanoseconds kInterval = 10 * kMillisecond;
   constexpr Nanoseconds kIntervalForEach = 200 * kMicrosecond;
+  for (const ProgramReader::News& news : programs_.read()) {
+    if (!news.obstacle.empty()) report(base_name(news.path), news.obstacle);
+    if (news.obstacle.empty() && on_program_ && checked_paths_.insert(news.path).second) on_program_(news.path);
+  }
   if (now < next_look_) return;
   next_look_ = now + kInterval + processes_.size() * kIntervalForEach;
-  for (const auto& [pid, tid] : family_.look(now)) {
-    if (!processes_.contains(pid)) processes_.emplace(pid, Watched{{pid, pid}});
+  for (const Family::Member& member : family_.look(now)) {
+    if (!processes_.contains(member.pid)) processes_.emplace(member.pid, Watched{{member.pid, member.pid}});
   }
   for (auto each = processes_.begin(); each != processes_.end();) {
-    const std::optional<ThreadState> state = each->second.files.state();
-    if (state && state->image != 0 && std::exchange(each->second.image, state->image) != state->image)
-      check(each->first);
+    Watched& watched = each->second;
+    const std::optional<ThreadState> state = watched.files.state();
+    // A program is judged at the second look, by when any notice of it has come.
+    if (state && state->image != 0) {
+      const bool is_same = std::exchange(watched.image, state->image) == state->image;
+      if (!std::exchange(watched.is_checked, is_same) && is_same) check(each->first, *state);
+    }
     each = state ? std::next(each) : processes_.erase(each);
   }
 }
 
-void PreloadWatch::check(pid_t pid) {
+void PreloadWatch::check(pid_t pid, const ThreadState& state) {
   const std::string folder = fmt::format("/proc/{}/", pid);
-  std::error_code error;
-  const std::string program = std::filesystem::read_symlink(folder + "exe", error);
-  if (error == std::errc::permission_denied) {  // It may be setuid, and only its name can be read.
-    const std::optional<ThreadState> state = ThreadFiles(pid, pid).state();
-    const std::string obstacle = state && !state->is_exiting ? obstacle_to_preloading(locate_program(state->name)) : "";
-    if (!obstacle.empty()) report(state->name, obstacle);
+  if (explained_.contains(state.name) || contains(read_file(folder + "environ").value_or(""), wire::kLinkSetting))
     return;
+  // A program that has written its title over its environment has the link all the same. tarry's launcher has too.
+  const std::string maps = read_file(folder + "maps").value_or("");
+  const std::optional<ThreadState> later = ThreadFiles(pid, pid).state();
+  if (!maps.empty() && !contains(maps, kLinkName) && later && !later->is_exiting && later->image == state.image) {
+    report(state.name,
+           "was not started through the C library of a recorded process, so it lacks tarry's runtime. Record it by "
+           "itself.");
   }
-  if (error) return;
-  const auto [entry, is_new] = obstacles_.try_emplace(program);
-  if (is_new) entry->second = obstacle_to_preloading(program);
-  std::string obstacle = entry->second;
-  if (is_new && obstacle.empty() && on_program_) on_program_(program);
-
-  if (const std::string hindrance = obstacle.empty() ? obstacle_to_linking(folder) : ""; !hindrance.empty()) {
-    // A program that writes its title over its environment, or changes its user, has the link already.
-    const std::string maps = read_file(folder + "maps").value_or("");
-    const std::optional<ThreadState> state = ThreadFiles(pid, pid).state();
-    if (!contains(maps, kLinkName) && state && !state->is_exiting && state->image == processes_.at(pid).image)
-      obstacle = hindrance;
-  }
-  if (!obstacle.empty()) report(base_name(program), obstacle);
 }
 
 void PreloadWatch::report(std::string_view program, std::string_view obstacle) {
+  explained_.emplace(process_name_for(program));
   profile_.report({"not-followed", Severity::Warning,
                    fmt::format("A process is missing from the profile: {} {}", program, obstacle)});
 }

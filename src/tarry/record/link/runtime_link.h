@@ -13,8 +13,8 @@ namespace tarry {
 constexpr const char* kLinkName = "tarry-link";
 
 constexpr const char* kRuntimeDidNotStart =
-    "tarry's runtime did not start in the program. It needs glibc 2.35 or later, /proc, and a loader that honours "
-    "LD_PRELOAD, which it does not for a program with file capabilities.";
+    "tarry's runtime did not start in the program. It needs a loader that honours LD_PRELOAD, and room under "
+    "ulimit -v.";
 
 /// The path of the runtime library for a template, in the build folder or the install prefix. Throws if it is missing.
 std::string find_runtime(std::string_view name);
@@ -22,13 +22,13 @@ std::string find_runtime(std::string_view name);
 /// The recorder's end of the memory that it shares with the runtime. It belongs to the thread that makes it.
 class RuntimeLink {
  public:
-  explicit RuntimeLink(std::string_view runtime_name);
+  RuntimeLink(std::string_view runtime_name, bool keeps_arguments);
   RuntimeLink(const RuntimeLink&) = delete;
   RuntimeLink& operator=(const RuntimeLink&) = delete;
   ~RuntimeLink() { close(); }
 
-  /// `settings`, and those that load the runtime into a program and lead it here.
-  std::vector<std::string> environment(std::vector<std::string> settings) const;
+  /// The settings that load the runtime into a program and lead it here. They follow all others, such as `settings`.
+  std::vector<std::string> last_settings(std::span<const std::string> settings) const;
   wire::LinkMemory& memory() const { return *reinterpret_cast<wire::LinkMemory*>(map_.bytes().data()); }
   uint32_t ring_count() const { return ring_count_; }
 
@@ -38,12 +38,14 @@ class RuntimeLink {
   void close() const;
 
  private:
-  std::string library_path_;
   Descriptor library_;
   Descriptor file_;
   MemoryMap map_;
   uint32_t ring_count_ = 0;
 };
+
+/// How far apart the kernel's ticks are, at which the runtime's timers fire.
+Nanoseconds tick_length();
 
 /// Lets the ring's thread go on, if it waits for room.
 void wake_writer(wire::RingControl& ring);

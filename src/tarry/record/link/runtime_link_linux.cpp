@@ -15,6 +15,7 @@
 #include <tarry/base/error.h>
 #include <tarry/base/text.h>
 #include <tarry/record/link/runtime_link.h>
+#include <tarry/record/preload_check.h>
 
 namespace tarry {
 namespace {
@@ -41,15 +42,18 @@ std::string find_runtime(std::string_view name) {
                    own_folder.string(), installed.string()));
 }
 
-RuntimeLink::RuntimeLink(std::string_view runtime_name)
-    : library_path_(find_runtime(runtime_name)), file_(memfd_create(kLinkName, MFD_CLOEXEC)) {
-  if (library_path_.find_first_of(" :") != std::string::npos) {  // The loader would split it there.
-    library_ = Descriptor(open(library_path_.c_str(), O_RDONLY | O_CLOEXEC));
-    library_path_ = path_of(library_);
+RuntimeLink::RuntimeLink(std::string_view runtime_name, bool keeps_arguments)
+    : file_(memfd_create(kLinkName, MFD_CLOEXEC)) {
+  std::string library_path = find_runtime(runtime_name);
+  if (library_path.find_first_of(" :$") != std::string::npos) {  // The loader would split or expand it there.
+    library_ = Descriptor(open(library_path.c_str(), O_RDONLY | O_CLOEXEC));
+    library_path = path_of(library_);
   }
-  rlimit limit{RLIM_INFINITY};
-  getrlimit(RLIMIT_AS, &limit);
-  ring_count_ = wire::rings_within(limit.rlim_cur);
+  rlimit space{RLIM_INFINITY};
+  rlimit file_size{RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &space);
+  getrlimit(RLIMIT_FSIZE, &file_size);
+  ring_count_ = std::min(wire::rings_within(space.rlim_cur / 16), wire::rings_within(file_size.rlim_cur / 2));
   const size_t size = wire::size_with(ring_count_);
   const auto previous = std::signal(SIGXFSZ, SIG_IGN);
   const bool has_size = file_ && ftruncate(file_.get(), static_cast<off_t>(size)) == 0;
@@ -61,20 +65,20 @@ RuntimeLink::RuntimeLink(std::string_view runtime_name)
   wire::LinkControl& control = memory().control;
   control.magic = wire::kLinkMagic;
   control.ring_count = ring_count_;
+  control.user = getuid();
+  control.keeps_arguments = keeps_arguments;
+  library_path.copy(control.library_path.data(), control.library_path.size() - 1);
+  path_of(file_).copy(control.link_path.data(), control.link_path.size() - 1);
   control.epoch = monotonic_now() - kSecond;  // The coarse clock lags.
   wire::hold_for_life(control.held_by_recorder);
 }
 
-std::vector<std::string> RuntimeLink::environment(std::vector<std::string> settings) const {
-  constexpr std::string_view kPreload = "LD_PRELOAD=";
-  const char* inherited = std::getenv("LD_PRELOAD");
-  std::string others = inherited != nullptr ? inherited : "";
-  for (const std::string& setting : settings) {
-    if (setting.starts_with(kPreload)) others = setting.substr(kPreload.size());
-  }
-  settings.push_back(fmt::format("{}{}{}{}", kPreload, library_path_, others.empty() ? "" : ":", others));
-  settings.push_back(fmt::format("{}={}", wire::kLinkVariable, path_of(file_)));
-  return settings;
+std::vector<std::string> RuntimeLink::last_settings(std::span<const std::string> settings) const {
+  const wire::LinkControl& control = memory().control;
+  const std::string others = find_setting(wire::kPreloadSetting, settings).value_or("");
+  return {
+      fmt::format("{}{}{}{}", wire::kPreloadSetting, control.library_path.data(), others.empty() ? "" : ":", others),
+      fmt::format("{}{}", wire::kLinkSetting, control.link_path.data())};
 }
 
 void RuntimeLink::wait(Nanoseconds longest) const {
@@ -90,6 +94,12 @@ void RuntimeLink::close() const {
   for (uint32_t ring = 0; ring < std::min(control.ring_limit.load(), ring_count_); ++ring) {
     wake_writer(control.rings[ring]);
   }
+}
+
+Nanoseconds tick_length() {
+  timespec resolution{};
+  clock_getres(CLOCK_MONOTONIC_COARSE, &resolution);
+  return resolution.tv_nsec;
 }
 
 void wake_writer(wire::RingControl& ring) {

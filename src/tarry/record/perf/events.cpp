@@ -1,4 +1,5 @@
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,7 +12,7 @@
 #include <tarry/base/text.h>
 #include <tarry/record/perf/access.h>
 #include <tarry/record/perf/events.h>
-#include <tarry/record/perf/host_cpu.h>
+#include <tarry/record/tasks/host_cpu.h>
 #include <tarry/record/tasks/proc_files.h>
 
 namespace tarry {
@@ -24,15 +25,40 @@ constexpr size_t kFewestSamplesInRing = 32;
 constexpr size_t kSmallestRing = 128U << 10U;
 constexpr size_t kLargestRing = 64U << 20U;
 constexpr size_t kAllRings = 512U << 20U;
+/// For binaries, and the recorder's own needs.
+constexpr size_t kOtherDescriptors = 128;
 
-perf_event_attr task_attributes() {
-  perf_event_attr attributes = common_attributes();
-  attributes.config = PERF_COUNT_SW_DUMMY;
+bool has_descriptors_for(size_t events) {
+  rlimit limit{};
+  return getrlimit(RLIMIT_NOFILE, &limit) != 0 ||
+         events + std::min(kOtherDescriptors, limit.rlim_cur / 2) <= limit.rlim_cur;
+}
+
+/// A virtual machine may have room for far more CPUs than it has, and their rings would use up the lockable memory.
+std::vector<int> online_cpus() {
+  const std::string ranges =
+      read_file("/sys/devices/system/cpu/online").value_or(fmt::format("0-{}", sysconf(_SC_NPROCESSORS_ONLN) - 1));
+  std::vector<int> cpus;
+  for (const std::string_view range : split(trim(ranges), ',')) {
+    const std::vector<std::string_view> ends = split(range, '-');
+    for (int cpu = parse_whole<int>(ends.front()).value_or(0); cpu <= parse_whole<int>(ends.back()).value_or(0); ++cpu)
+      cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+void ask_for_tasks(perf_event_attr& attributes) {
   attributes.task = 1;
   attributes.comm = 1;
   attributes.comm_exec = 1;
   attributes.mmap = 1;
   attributes.mmap2 = 1;
+}
+
+perf_event_attr task_attributes() {
+  perf_event_attr attributes = common_attributes();
+  attributes.config = PERF_COUNT_SW_DUMMY;
+  ask_for_tasks(attributes);
   attributes.build_id = 1;
   // Wake the reader for every record: a binary must be opened before it can be deleted.
   attributes.watermark = 1;
@@ -60,7 +86,7 @@ perf_event_attr counter_attributes(perf_event_attr attributes, const Counter& co
   attributes.config = counter.config;
   attributes.freq = 1;
   attributes.sample_freq = rate;
-  attributes.context_switch = 0;
+  attributes.context_switch = attributes.task = attributes.comm = attributes.mmap = attributes.mmap2 = 0;
   attributes.precise_ip = counter.is_hardware() ? 3 : 0;
   while (attributes.precise_ip > 0 && !try_to_open(attributes, 0, -1)) --attributes.precise_ip;
   return attributes;
@@ -100,12 +126,12 @@ void choose_counters(const RecordOptions& options, PerfEvents& events) {
 /// Opens events for each thread on each CPU. Those of one CPU share a ring.
 class EventOpener {
  public:
-  EventOpener(const std::vector<Family::Member>& threads, int cpus, PerfEvents& events)
+  EventOpener(const std::vector<Family::Member>& threads, const std::vector<int>& cpus, PerfEvents& events)
       : threads_(threads), cpus_(cpus), events_(events) {}
 
   /// False if the rings need more memory than this user may lock.
   bool open_rings(const perf_event_attr& attributes, size_t size, std::vector<Ring>& rings) {
-    for (int cpu = 0; cpu < cpus_; ++cpu) {
+    for (const int cpu : cpus_) {
       for (const Family::Member& thread : threads_) {
         Descriptor event = open(attributes, thread.tid, cpu, -1, "sample");
         if (!event) continue;
@@ -158,7 +184,7 @@ class EventOpener {
   }
 
   const std::vector<Family::Member>& threads_;
-  int cpus_;
+  const std::vector<int>& cpus_;
   PerfEvents& events_;
 };
 
@@ -166,17 +192,30 @@ class EventOpener {
 
 PerfEvents open_perf_events(const std::vector<Family::Member>& threads, const RecordOptions& options) {
   const uint32_t rate = std::min(options.rate, highest_sample_rate());
-  PerfEvents chosen{.period = kSecond / rate};
+  // A period that divides the kernel's tick would hit the same moment after it again and again, as it would with any
+  // program that works to a timer.
+  PerfEvents chosen{.period = kSecond / rate + kSecond / rate / 149};
   choose_counters(options, chosen);
   perf_event_attr samples = sample_attributes(chosen.period);
   perf_event_attr tasks = task_attributes();
   negotiate(samples, tasks);
   if (options.pid) samples.disabled = samples.enable_on_exec = tasks.disabled = tasks.enable_on_exec = 0;
 
-  const auto cpus = static_cast<int>(sysconf(_SC_NPROCESSORS_CONF));
+  const std::vector<int> cpus = online_cpus();
   const size_t sources = 1 + chosen.counters.size();
+  const bool has_task_rings = has_descriptors_for(threads.size() * cpus.size() * (sources + 1));
+  if (!has_task_rings) {
+    const size_t needed = threads.size() * cpus.size() * sources;
+    if (!has_descriptors_for(needed)) {
+      fail(fmt::format("{} on {} need more open files than this user may have. Raise the hard limit: ulimit -n {}",
+                       format_count(threads.size(), "thread"), format_count(cpus.size(), "CPU"),
+                       2 * needed + kOtherDescriptors));
+    }
+    ask_for_tasks(samples);
+    samples.build_id = tasks.build_id;
+  }
   const size_t wanted = std::bit_ceil(kStackCopy * sources * std::max(rate, 1000U) / 8);  // An eighth of a second.
-  for (size_t size = std::min({wanted, kLargestRing, std::bit_floor(kAllRings / cpus)}); size >= kSmallestRing;
+  for (size_t size = std::min({wanted, kLargestRing, std::bit_floor(kAllRings / cpus.size())}); size >= kSmallestRing;
        size /= 2) {
     samples.sample_stack_user = std::clamp(size / kFewestSamplesInRing, kSmallestStackCopy, kStackCopy);
     samples.wakeup_watermark = size / 4;
@@ -187,7 +226,7 @@ PerfEvents open_perf_events(const std::vector<Family::Member>& threads, const Re
                       .ring_duration = size / samples.sample_stack_user * chosen.period / sources};
     EventOpener opener(threads, cpus, events);
     if (opener.open_rings(samples, size, events.sample_rings) &&
-        opener.open_rings(tasks, std::max(size / 16, kSmallestRing / 2), events.task_rings)) {
+        (!has_task_rings || opener.open_rings(tasks, std::max(size / 16, kSmallestRing / 2), events.task_rings))) {
       opener.open_counters(samples, rate);
       return events;
     }

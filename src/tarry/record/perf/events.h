@@ -15,7 +15,8 @@ namespace tarry {
 struct PerfEvents {
   /// One for each CPU: samples and context switches.
   std::vector<Ring> sample_rings;
-  /// One for each CPU: threads and mappings. They are apart so that a flood of samples cannot push them out.
+  /// One for each CPU: threads and mappings. They are apart so that a flood of samples cannot push them out. Where
+  /// descriptors are short there are none, and the other rings take their records.
   std::vector<Ring> task_rings;
   /// The events of further threads and of counters, which write to those rings.
   std::vector<Descriptor> guests;

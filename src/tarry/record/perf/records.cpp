@@ -1,6 +1,6 @@
 #include <tarry/base/byte_reader.h>
-#include <tarry/record/perf/host_cpu.h>
 #include <tarry/record/perf/records.h>
+#include <tarry/record/tasks/host_cpu.h>
 
 namespace tarry {
 

@@ -26,6 +26,8 @@ struct Message {
 
   Kind kind = Closed;
   StopRequest stop;
+  /// Of the signal behind a Stop or a TogglePause.
+  pid_t sender = 0;
   RecordProgress progress;
   int exit_status = 0;
   ErrorKind error_kind = ErrorKind::Failure;

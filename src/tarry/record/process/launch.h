@@ -14,6 +14,8 @@ struct Launch {
   std::vector<std::string> command;
   /// NAME=VALUE settings.
   std::vector<std::string> environment;
+  /// These come after all others, even where a name is there already.
+  std::vector<std::string> last_settings;
   sigset_t signal_mask{};
   /// Unless it is zero, the process stays as the parent of up to this many runs, and sends the duration of each that
   /// succeeds. It ends as the first that fails does.

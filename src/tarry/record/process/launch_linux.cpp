@@ -28,8 +28,12 @@ void await_word(int gate) {
   arguments.reserve(launch.command.size() + 1);
   for (std::string& word : launch.command) arguments.push_back(word.data());
   arguments.push_back(nullptr);
+  std::vector<char*> environment;
+  for (char** setting = environ; setting != nullptr && *setting != nullptr; ++setting) environment.push_back(*setting);
+  for (std::string& setting : launch.last_settings) environment.push_back(setting.data());
+  environment.push_back(nullptr);
   sigprocmask(SIG_SETMASK, &launch.signal_mask, nullptr);
-  execvp(arguments[0], arguments.data());
+  execvpe(arguments[0], arguments.data(), environment.data());
   send_value(answer, errno);
   _exit(1);
 }

@@ -17,7 +17,7 @@ namespace tarry {
 class Program final : public Target {
  public:
   /// Forks a process that waits for `start`. If this object is destroyed first, the program never runs.
-  explicit Program(const Launch& launch);
+  Program(const Launch& launch, bool follows_daemons);
 
   pid_t pid() const override { return pid_; }
   std::vector<std::string> command() const override { return command_; }
@@ -27,10 +27,10 @@ class Program final : public Target {
   void start_no_more() override;
   bool reap() override;
   /// As of the last `reap`.
-  bool has_ended() const override { return wait_status_.has_value(); }
+  bool has_ended() const override { return wait_status_ && (!follows_daemons_ || is_alone_); }
   int exit_status() const override;
   std::string ending() const override;
-  Nanoseconds cpu_time() const override { return cpu_time_; }
+  std::vector<std::pair<pid_t, Nanoseconds>> take_reaped() override { return std::exchange(reaped_, {}); }
 
   static std::vector<pid_t> living_processes();
   /// Returns how many processes got the signal.
@@ -41,7 +41,12 @@ class Program final : public Target {
   pid_t pid_ = 0;
   Descriptor gate_;
   std::optional<int> wait_status_;
-  Nanoseconds cpu_time_ = 0;
+  bool follows_daemons_;
+  /// This process has no children left.
+  bool is_alone_ = false;
+  /// What the forked process took before it was told to start.
+  Nanoseconds cpu_time_before_ = 0;
+  std::vector<std::pair<pid_t, Nanoseconds>> reaped_;
 };
 
 }  // namespace tarry

@@ -33,7 +33,8 @@ Nanoseconds to_nanoseconds(const timeval& time) { return time.tv_sec * kSecond +
 
 }  // namespace
 
-Program::Program(const Launch& launch) : command_(launch.command) {
+Program::Program(const Launch& launch, bool follows_daemons)
+    : command_(launch.command), follows_daemons_(follows_daemons) {
   std::array<int, 2> sockets{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0)
     fail_with_errno("cannot run " + command_.front());
@@ -48,6 +49,7 @@ Program::Program(const Launch& launch) : command_(launch.command) {
 }
 
 void Program::start() {
+  cpu_time_before_ = cpu_time_of_process(pid_).value_or(0);
   send(gate_.get(), "!", 1, MSG_NOSIGNAL);
   int reason = 0;
   if (read(gate_.get(), &reason, sizeof reason) != sizeof reason || reason == 0) return;
@@ -71,13 +73,19 @@ void Program::start_no_more() { shutdown(gate_.get(), SHUT_WR); }
 
 bool Program::reap() {
   while (true) {
+    siginfo_t next{};
+    is_alone_ = waitid(P_ALL, 0, &next, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0;
+    const pid_t ended = next.si_pid;
+    if (is_alone_ || ended == 0) return !is_alone_;
+    // A thread or a grandchild that is traced is told of here too.
+    const Lineage lineage = lineage_of(ended).value_or(Lineage{ended, getpid()});
     int status = 0;
     rusage usage{};
-    const pid_t ended = wait4(-1, &status, WNOHANG | __WALL, &usage);
-    if (ended <= 0) return ended == 0;
-    if (ended != pid_ || WIFSTOPPED(status)) continue;
-    wait_status_ = status;
-    cpu_time_ = to_nanoseconds(usage.ru_utime) + to_nanoseconds(usage.ru_stime);
+    if (wait4(ended, &status, WNOHANG | __WALL, &usage) != ended || WIFSTOPPED(status)) continue;
+    if (lineage.process != ended || lineage.parent != getpid()) continue;
+    const Nanoseconds used = to_nanoseconds(usage.ru_utime) + to_nanoseconds(usage.ru_stime);
+    if (ended == pid_) wait_status_ = status;
+    reaped_.emplace_back(ended, used - std::min(used, ended == pid_ ? cpu_time_before_ : 0));
   }
 }
 

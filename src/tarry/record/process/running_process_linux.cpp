@@ -12,7 +12,7 @@
 
 namespace tarry {
 
-RunningProcess::RunningProcess(pid_t pid) : pid_(pid), name_(program_name_of(pid)) {
+RunningProcess::RunningProcess(pid_t pid, bool keeps_arguments) : pid_(pid), command_{program_name_of(pid)} {
   const std::optional<Lineage> lineage = lineage_of(pid);
   if (!lineage) fail(fmt::format("there is no process {}", pid));
   if (lineage->process != pid) {
@@ -21,6 +21,8 @@ RunningProcess::RunningProcess(pid_t pid) : pid_(pid), name_(program_name_of(pid
   }
   handle_ = Descriptor(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
   if (!handle_) fail_with_errno(fmt::format("cannot watch process {}", pid));
+  if (std::vector<std::string> words = command_line_of(pid); keeps_arguments && !words.empty())
+    command_ = std::move(words);
 }
 
 bool RunningProcess::reap() {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <csignal>
-#include <initializer_list>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <tarry/base/file.h>
 
@@ -18,12 +18,14 @@ struct StopRequest {
 struct CaughtSignal {
   int number = 0;
   bool from_terminal = false;
+  /// The process that sent it; zero if none did.
+  pid_t sender = 0;
 };
 
 /// Blocks some signals while it lives, and hands them over through a descriptor.
 class CaughtSignals {
  public:
-  CaughtSignals(std::initializer_list<int> numbers);
+  explicit CaughtSignals(const std::vector<int>& numbers);
   CaughtSignals(const CaughtSignals&) = delete;
   CaughtSignals& operator=(const CaughtSignals&) = delete;
   ~CaughtSignals();
@@ -37,6 +39,10 @@ class CaughtSignals {
   sigset_t previous_mask_{};
   Descriptor descriptor_;
 };
+
+/// Those that stop or pause a recording, and all others that would end this process if the program sent them to its
+/// process group.
+std::vector<int> signals_to_catch();
 
 /// Nothing for a signal that this process was told to ignore, as by nohup.
 std::optional<StopRequest> stop_request_for(const CaughtSignal& signal);

@@ -30,8 +30,9 @@ class Target {
   virtual int exit_status() const = 0;
   /// "exited with status 0", "killed by SIGSEGV"
   virtual std::string ending() const = 0;
-  /// User and system time of the process and those it waited for, once it has ended. Zero if unknown.
-  virtual Nanoseconds cpu_time() const = 0;
+  /// The processes that `reap` has collected since the last call, each with its CPU time and that of those it waited
+  /// for.
+  virtual std::vector<std::pair<pid_t, Nanoseconds>> take_reaped() { return {}; }
 };
 
 }  // namespace tarry

@@ -11,6 +11,7 @@ namespace tarry {
 namespace {
 
 constexpr std::string_view kVdso = "[vdso]";
+constexpr std::string_view kTimerRuntime = "libtarry-timer.so";
 constexpr std::string_view kDeletedSuffix = " (deleted)";
 // A script may write over a program the moment that it ends, before its samples are named. So small ones are copied.
 constexpr uint64_t kLargestCopy = 16U << 20U;
@@ -64,8 +65,8 @@ unwind::CodeRegion MappedModules::region_for(const MappingEvent& event, ProcessI
   }
   const auto bias = entry.binary ? entry.binary->bias_of_mapping(event.range.start, event.file_offset) : std::nullopt;
   if (bias) {
-    live_.profile.mappings.add({process, entry.module, event.range.start, bias});
-    return {event.range, *bias, entry.module.value, entry.frames};
+    if (process) live_.profile.mappings.add({process, entry.module, event.range.start, bias});
+    return {event.range, *bias, entry.module.value, entry.frames, base_name(event.path) == kTimerRuntime};
   }
   // Offsets in the file stand in for addresses. Without a build id, no binary is ever asked to name them.
   const Module unread{.path = live_.profile[entry.module].path};

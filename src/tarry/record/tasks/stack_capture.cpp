@@ -9,7 +9,15 @@ namespace {
 /// Walking more than this for every sample would take the reader longer than the time between samples.
 constexpr size_t kMostFrames = 16384;
 
+ModuleId kernel_module(Profile& profile) {
+  return profile.intern(Module{.path = profile.intern(marker::kKernel), .kind = ModuleKind::Kernel});
+}
+
 }  // namespace
+
+StackId add_kernel_marker(Profile& profile, StackId caller) {
+  return profile.add_marker(caller, marker::kKernel, kernel_module(profile));
+}
 
 StackCapture::StackCapture(Profile& profile, const unwind::Cpu& cpu)
     : profile_(profile), cpu_(cpu), kernel_start_(kernel_text_start()), frames_(kMostFrames) {}
@@ -55,19 +63,34 @@ StackId StackCapture::intern_frames(StackId root, std::span<const unwind::Walked
 }
 
 StackId StackCapture::add_kernel_frames(StackId stack, const ThreadSnapshot& snapshot) {
-  const ModuleId kernel = kernel_module();
-  if (!kernel_start_ || snapshot.kernel_frames.empty()) return profile_.add_marker(stack, marker::kKernel, kernel);
-  if (!stack) stack = kernel_stack();
+  if (!kernel_start_ || snapshot.kernel_frames.empty()) return add_kernel_marker(profile_, stack);
+  if (!stack) stack = add_kernel_marker(profile_, {});
+  const ModuleId kernel = kernel_module(profile_);
   for (const RuntimeAddress address : std::views::reverse(snapshot.kernel_frames)) {
     stack = profile_.intern(Stack{stack, profile_.location_at(kernel, to_file(address, {kernel_start_->value}))});
   }
   return stack;
 }
 
-StackId StackCapture::kernel_stack() { return profile_.add_marker({}, marker::kKernel, kernel_module()); }
-
-ModuleId StackCapture::kernel_module() {
-  return profile_.intern(Module{.path = profile_.intern(marker::kKernel), .kind = ModuleKind::Kernel});
+StackCapture::Blocked StackCapture::capture_blocked(const LiveThread& thread, const unwind::Registers& registers,
+                                                    Bytes stack) {
+  using unwind::WalkEnd;
+  unwind::StackWalk walk(cpu_, thread.process->code, *rules_, frames_);
+  const unwind::StackWindow copy{registers[cpu_.stack_pointer], stack};
+  WalkEnd end = walk.start(registers, copy);
+  const bool lacks_frame_pointer = end == WalkEnd::NeedsRegister;
+  if (lacks_frame_pointer) end = walk.find_frame_pointer(copy);
+  if (end == WalkEnd::Root) {
+    const StackQuality quality = walk.guessed()    ? StackQuality::InferredNoRules
+                                 : walk.searched() ? StackQuality::InferredFrame
+                                                   : StackQuality::Whole;
+    return {{intern_frames({}, walk.frames()), quality}, walk.frames(), walk.searched()};
+  }
+  const bool is_deep = end == WalkEnd::OutsideWindow || end == WalkEnd::TooManyFrames;
+  return {{intern_frames(profile_.add_marker({}, marker::kTruncated), walk.frames()),
+           is_deep ? StackQuality::CutDeep : StackQuality::CutNoRules},
+          walk.frames(),
+          end == WalkEnd::OutsideWindow || lacks_frame_pointer};
 }
 
 }  // namespace tarry

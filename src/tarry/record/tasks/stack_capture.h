@@ -23,6 +23,9 @@ struct CapturedStack {
   StackQuality quality = StackQuality::Whole;
 };
 
+/// For time in the kernel of which nothing else is known.
+StackId add_kernel_marker(Profile& profile, StackId caller);
+
 /// Turns snapshots into the stacks of a profile.
 class StackCapture {
  public:
@@ -33,14 +36,18 @@ class StackCapture {
   /// For a thread with a deep stack, at a random moment between two of its samples.
   void look_again(LiveThread& thread) { thread.outer_stack.look_again(thread.tid, cpu_, live_stack_); }
 
-  /// For time in the kernel of which nothing else is known.
-  StackId kernel_stack();
+  /// For a thread that stands still, of which only some registers are known. `frames` holds until the next capture.
+  struct Blocked {
+    CapturedStack captured;
+    std::span<const unwind::WalkedFrame> frames;
+    bool needs_more_stack = false;
+  };
+  Blocked capture_blocked(const LiveThread& thread, const unwind::Registers& registers, Bytes stack);
 
  private:
   CapturedStack capture_user_stack(LiveThread& thread, const ThreadSnapshot& snapshot);
   StackId intern_frames(StackId root, std::span<const unwind::WalkedFrame> frames);
   StackId add_kernel_frames(StackId stack, const ThreadSnapshot& snapshot);
-  ModuleId kernel_module();
 
   Profile& profile_;
   const unwind::Cpu& cpu_;

@@ -34,6 +34,13 @@ paired() {
   paste "${@:2}" | awk "{ print $1 }" | median
 }
 
+# Puts into `cc1plus` a command that runs GCC's compiler by itself.
+prepare_cc1plus() {
+  g++ -E "$root/bench/compile_me.cpp" -o compile_me.ii
+  # shellcheck disable=SC2034 # The caller uses it.
+  cc1plus=("$(g++ -print-prog-name=cc1plus)" -quiet -fpreprocessed -O0 compile_me.ii -o /dev/null)
+}
+
 calculate() {
   awk "BEGIN { print $1 }"
 }

@@ -8,8 +8,7 @@ source "$(dirname "$0")/common.sh"
 rounds=${1:-21}
 
 g++ -O2 -g "$root/tests/workloads/split.cpp" -o split
-g++ -E "$root/bench/compile_me.cpp" -o compile_me.ii
-cc1plus=("$(g++ -print-prog-name=cc1plus)" -quiet -fpreprocessed -O0 compile_me.ii -o /dev/null)
+prepare_cc1plus
 
 record_and_report_with_perf='
   perf record -q -N -F 1000 --call-graph dwarf --user-callchains -o perf.data -- "$@" && perf report --stdio --no-inline'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: bench/samplers.sh [ROUNDS]
-# What the timer sampler and wall time cost. docs/performance.md explains the rows.
+# What the samplers without perf events cost, and wall time. docs/performance.md explains the rows.
 # shellcheck disable=SC2016 # The dollar signs in single quotes are for awk and for inner shells.
 set -euo pipefail
 # shellcheck source=bench/common.sh
@@ -18,12 +18,14 @@ slowdown() {
   for ((round = 0; round < rounds; ++round)); do
     ./timed total.seconds tarry record --sampler timer -f -o p.tarry -- ./timed time.seconds "$@"
     ./timed plain.seconds "$@"
+    ((round >= 5)) || ./timed total.seconds tarry record --sampler stop -f -o p.tarry -- ./timed stop.seconds "$@"
     ./timed total.seconds tarry record --sampler timer -t wall -f -o p.tarry -- ./timed wall.seconds "$@"
   done
   for template in time wall; do
     printf '%s, timer, -t %s: slowed by %.1f%%\n' "$name" $template \
       "$(paired '100 * ($1 / $2 - 1)' $template.seconds plain.seconds)"
   done
+  printf '%s, stop: slowed by %.1f%%\n' "$name" "$(paired '100 * ($1 / $2 - 1)' stop.seconds <(head -5 plain.seconds))"
 }
 slowdown split ./split
 slowdown cc1plus "${cc1plus[@]}"

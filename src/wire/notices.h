@@ -41,6 +41,8 @@ struct TaskNotice {
   enum Kind : uint8_t {
     Started,
     Ending,
+    /// There is no room for its samples.
+    Refused,
     /// `parent` has waited for `pid`, and `cpu_time` includes that of the children that it waited for.
     Reaped,
   };

@@ -49,6 +49,7 @@ class ProgramFile {
     text_ = {};
     read(loader_.offset, std::span(text_).first(std::min<uint64_t>(loader_.size, text_.size() - 1)));
     ProgramFile loader(call_, AT_FDCWD, text_.data());
+    if (loader.is_program_ && loader.file_ < 0) return Obstacle::Unreadable;
     return loader.read_layout() && loader.is_recent_loader() ? Obstacle::None : Obstacle::OtherLibrary;
   }
 

@@ -65,6 +65,35 @@ TEST_P(Processes, OneThatCannotBeSampledKeepsItsTime) {
   }
 }
 
+TEST_P(Processes, ThoseStartedWithoutTheCLibraryAreNotOvercharged) {
+  write("bare.c", R"(#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+int main() {
+  struct rusage used;
+  for (int i = 0; i < 60; ++i) {
+    if (syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) == 0) syscall(SYS_execve, "./split", (char*[]){"split", "1", 0}, 0);
+    syscall(SYS_wait4, -1, 0, 0, 0);
+  }
+  getrusage(RUSAGE_CHILDREN, &used);
+  fprintf(stderr, "%ld\n", (used.ru_utime.tv_sec + used.ru_stime.tv_sec) * 1000000 + used.ru_utime.tv_usec + used.ru_stime.tv_usec);
+})");
+  build("split");
+  succeed("gcc bare.c -o bare");
+  const double truth = 1000 * std::stod(run_as_user("tarry record -o p.tarry ./bare").errors);
+  double named = 0;
+  double count = 0;
+  for (const Report& row : processes().items()) {
+    if (row["name"].text() != "split") continue;
+    named += row["total"].fraction();
+    ++count;
+  }
+  EXPECT_GE(count, 50);
+  EXPECT_NEAR(named / count / (truth / 60), 1, 0.25);
+}
+
 TEST_P(Processes, ADaemonIsFollowedWhenAsked) {
   build("children", "-pthread");
   EXPECT_THAT(run_as_user("tarry record -o p.tarry ./children daemon").errors, HasSubstr("--follow-daemons"));

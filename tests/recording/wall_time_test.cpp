@@ -120,5 +120,13 @@ TEST_P(WallTime, LeavesOutItsOwnLauncher) {
   EXPECT_THAT(report("hotspots --by process")["rows"].texts("command"), ElementsAre("sleep 0.1", "sleep 0.1"));
 }
 
+TEST_P(WallTime, AStopDuringASleepIsNoSleepAndTheRestIs) {
+  write("stop.sh", "sleep 1.2 & sleep 0.3; kill -STOP $!; sleep 0.45; kill -CONT $!; echo $!; wait");
+  const std::string pid = record_as_user("-t wall sh stop.sh");
+  const Report hotspots = report("hotspots --pid " + std::to_string(std::stoi(pid)));
+  EXPECT_NEAR(hotspots.total_share("[blocked: stopped]"), 37.5, 8);
+  EXPECT_NEAR(hotspots.total_share("[blocked: sleep]"), 62.5, 8);
+}
+
 }  // namespace
 }  // namespace tarry::testing

@@ -88,7 +88,10 @@ void on_thread_end() {
 void on_tick(const unwind::Registers& at) {
   if (!LinkedThread::is_linked() && is_amid_robust_mutex()) return;
   LinkedThread* thread = recorder_is_there() ? LinkedThread::current() : nullptr;
-  if (thread == nullptr) return stop_ticks();
+  if (thread == nullptr) {
+    if (recorder_is_there()) post_cpu_time(wire::TaskNotice::Refused);
+    return stop_ticks();
+  }
   // A long system call holds several ticks, and ends in one signal.
   const Ticks now = Ticks::now();
   const Ticks before = std::exchange(ticks_so_far, now);

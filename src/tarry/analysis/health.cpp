@@ -174,10 +174,12 @@ class HealthCheck {
         add(code, severity, "{} of the stacks {}", format_share(samples, all), rest);
     };
     const Outline& outline = profile_.outline;
-    const std::string unwind_fix =
+    std::string unwind_fix =
         !outline.deep_stack_advice.empty()
             ? outline.deep_stack_advice
             : "Build that code with -fasynchronous-unwind-tables, or else with -fno-omit-frame-pointer.";
+    if (profile_.run.sampler == kTimerSampler)
+      unwind_fix += " Code that has only .debug_frame, as Go's does, needs perf events or --sampler stop.";
     const std::string cut_in = gaps_.cut_in.total() > 0 ? " (" + gaps_.cut_in.names(profile_) + ")" : "";
     mention(
         StackQuality::CutDeep, "truncated-stacks", Severity::Warning,

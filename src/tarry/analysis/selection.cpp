@@ -46,6 +46,7 @@ std::string why_no_samples(const Profile& profile) {
       "The profile holds no samples: the program used {} of CPU time in {}, and a sample is taken every {}.",
       format_duration(status.cpu_time), format_duration(status.duration - profile.run.delay),
       format_duration(kSecond / profile.run.requested_rate));
+  if (find_metric(profile.metrics(), kWallTime)) return "The profile holds no samples: no thread was recorded.";
   if (status.duration - profile.run.delay > 10 * status.cpu_time + 50 * kMillisecond) {
     return facts + " It was waiting, which takes no CPU time. Record it with -t wall to see where it waits.";
   }
@@ -169,6 +170,9 @@ Selection select(Profile& profile, const Tally& tally, const Query& query, Diagn
     return {metric, {selection.tree.metric}};
   }
 
+  // The kernel's totals give it weight even so.
+  if (profile.run.requested_rate != 0 && profile.status.samples == 0 && selection.tree.total().samples == 0)
+    diagnostics.push_back({"no-samples", Severity::Warning, why_no_samples(profile)});
   for (const std::string& pattern : query.collapse) {
     if (can_collapse(profile, pattern)) continue;
     diagnostics.push_back(

@@ -16,7 +16,8 @@ std::string describe_obstacle(wire::Obstacle obstacle) {
   using enum wire::Obstacle;
   switch (obstacle) {
     case Unreadable:
-      return "may not be read, so there is no telling whether it can take tarry's runtime. Record a readable copy.";
+      return "could not be opened, so there is no telling whether it can take tarry's runtime. Record a readable copy, "
+             "or raise ulimit -n.";
     case Privileged:
       return "is setuid or setgid, or has capabilities, so the loader ignores tarry's runtime. Record a plain copy.";
     case OtherProcessor:

@@ -86,20 +86,36 @@ void Ledgers::finish() {
     account.charged += ledger.cpu_time();
     if (!account.total) account.ended_at = 0;
   }
-  totals_.find_missing([&](const ProcessTotals::Account& account, Nanoseconds amount) {
-    const Unseen reason = account.is_sampled ? Unseen::StartAndExit : Unseen::NotSampled;
-    const Sample span{
-        .time = account.ended_at, .stack = stack_for(reason, live_.profile), .count = 0, .duration = amount};
-    entries_.push_back({span, amount, true, reason});
-    enter(account.thread);
-  });
+  totals_.find_missing(
+      [&](const ProcessTotals::Account& account, Nanoseconds amount) {
+        enter_missing(account.thread, account.ended_at, amount,
+                      account.is_sampled ? Unseen::StartAndExit : Unseen::NotSampled);
+      },
+      [&](const ProcessTotals::Account& parent, Nanoseconds amount) {
+        Profile& profile = live_.profile;
+        const StringId name = profile.intern("[processes that ended unseen]");
+        const ProcessId unseen = profile.processes.add({.name = name, .parent = parent.pid, .command = name});
+        enter_missing(profile.threads.add({unseen, 0, name}), std::max(started_, parent.ended_at - amount), amount,
+                      Unseen::NotSampled);
+      });
   report_unseen(
       Unseen::MissedByTick,
       "The kernel's tick never fell in it, as happens to work that starts at a tick and ends before the next. "
       "Perf events can see it: `tarry doctor` says how to allow them.");
-  report_unseen(Unseen::NotSampled,
-                "It is in processes or threads that could not be sampled. See which with: tarry hotspots --by process "
-                "--root '[not sampled]'");
+  report_unseen(
+      Unseen::NotSampled,
+      "It is in processes or threads that the sampler could not enter, such as those that a Go program starts "
+      "under the timer sampler. `tarry doctor` says how to allow perf events. See which with: tarry hotspots --by "
+      "process "
+      "--root '[not sampled]'");
+}
+
+void Ledgers::enter_missing(ThreadId thread, Nanoseconds start, Nanoseconds amount, Unseen reason) {
+  // It may be the work of many threads at once, but one thread's wall time must end with the recording.
+  const Nanoseconds length = std::min(amount, monotonic_now() - start);
+  const Sample span{.time = start, .stack = stack_for(reason, live_.profile), .count = 0, .duration = length};
+  entries_.push_back({span, amount, true, reason, amount - length});
+  enter(thread);
 }
 
 void Ledgers::report_unseen(Unseen reason, const char* explanation) {
@@ -116,10 +132,11 @@ void Ledgers::enter(ThreadId thread) {
   if (!entries_.empty() && !is_covered(thread)) entries_.clear();
   std::ranges::stable_sort(entries_, {}, [](const LedgerEntry& entry) { return entry.sample.time; });
   RunStatus& status = live_.profile.status;
-  for (auto& [sample, amount, is_running, unseen] : entries_) {
+  for (auto& [sample, amount, is_running, unseen, overlap] : entries_) {
     sample.thread = thread;
     sample.time -= std::min(sample.time, started_);
-    const std::array<uint64_t, 2> weights{amount, is_running ? amount : kNoWeight};
+    const std::array<uint64_t, 2> weights{amount - (rules_.counts_waits ? overlap : 0),
+                                          is_running ? amount : kNoWeight};
     live_.samples.add(sample, std::span(weights).first(rules_.counts_waits ? 2 : 1));
     status.samples += sample.count;
     if (is_running) status.cpu_time += amount;

@@ -40,6 +40,7 @@ class Ledgers {
 
  private:
   void enter(ThreadId thread);
+  void enter_missing(ThreadId thread, Nanoseconds start, Nanoseconds amount, Unseen reason);
   void report_unseen(Unseen reason, const char* explanation);
 
   const RecordOptions& options_;

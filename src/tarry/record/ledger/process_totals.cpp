@@ -8,6 +8,8 @@ namespace {
 
 /// A smaller difference is within the noise of two clocks.
 constexpr uint64_t kSmallestMissingPart = 100;
+/// What a small process can take after the last look at it.
+constexpr Nanoseconds kLongestExit = 4 * kMillisecond;
 
 }  // namespace
 
@@ -32,7 +34,7 @@ std::vector<size_t> ProcessTotals::find_parents() const {
   return parents;
 }
 
-void ProcessTotals::find_missing(const std::function<void(const Account&, Nanoseconds)>& charge) const {
+void ProcessTotals::find_missing(const Charge& charge, const Charge& charge_unseen_children) const {
   struct Subtree {
     size_t open_children = 0;
     Nanoseconds explained = 0;
@@ -57,8 +59,17 @@ void ProcessTotals::find_missing(const std::function<void(const Account&, Nanose
     if (account.thread) tree.sharers.push_back(index);
     if (account.total && !tree.sharers.empty()) {
       const Nanoseconds rest = *account.total - std::min(*account.total, tree.explained);
-      for (const size_t sharer : tree.sharers)
-        missing[sharer] += rest > *account.total / kSmallestMissingPart ? rest / tree.sharers.size() : 0;
+      // Where one child was found only by looking for it, others may have come and gone between the looks.
+      const bool may_have_unseen = std::ranges::any_of(
+          tree.sharers, [&](size_t sharer) { return sharer != index && !accounts_[sharer].is_sampled; });
+      Nanoseconds left = rest > *account.total / kSmallestMissingPart ? rest : 0;
+      const Nanoseconds even = left / tree.sharers.size();
+      for (const size_t sharer : tree.sharers) {
+        const Nanoseconds part = may_have_unseen ? std::min(even, kLongestExit + accounts_[sharer].charged / 10) : even;
+        missing[sharer] += part;
+        left -= part;
+      }
+      if (left > kLongestExit && account.is_kept) charge_unseen_children(account, left);
       tree.explained += rest;
       tree.sharers.clear();
     }

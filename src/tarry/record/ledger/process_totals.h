@@ -34,8 +34,11 @@ class ProcessTotals {
   /// The reference holds until the next call.
   Account& operator[](ProcessId process);
 
-  /// Calls `charge` with what each ended process took beyond what it has been charged.
-  void find_missing(const std::function<void(const Account&, Nanoseconds)>& charge) const;
+  using Charge = std::function<void(const Account&, Nanoseconds)>;
+
+  /// Calls `charge` with what each ended process took beyond what it has been charged, and the other with what its
+  /// descendants took that were never seen.
+  void find_missing(const Charge& charge, const Charge& charge_unseen_children) const;
 
  private:
   std::vector<size_t> find_parents() const;

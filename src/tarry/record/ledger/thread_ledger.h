@@ -68,6 +68,8 @@ struct LedgerEntry {
   Nanoseconds amount = 0;
   bool is_running = false;
   Unseen unseen = Unseen::No;
+  /// The part of `amount` that is CPU time but no wall time.
+  Nanoseconds overlap = 0;
 };
 
 class ThreadLedger {

@@ -10,7 +10,7 @@ namespace tarry {
 /// What the timer runtime says of one thread at one moment.
 struct TimerEvent {
   /// See `wire::TaskNotice`.
-  enum Kind : uint8_t { ThreadStarted, ProgramStarted, Sampled, Ending, Reaped };
+  enum Kind : uint8_t { ThreadStarted, ProgramStarted, Sampled, Ending, Refused, Reaped };
 
   Kind kind = Sampled;
   Family::Member task;

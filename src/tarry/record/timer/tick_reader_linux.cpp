@@ -29,8 +29,9 @@ std::vector<TimerEvent> TickReader::read() {
 
 void TickReader::on_notice(const wire::TaskNotice& notice) {
   TimerEvent::Kind kind = notice.executed_by != 0 ? TimerEvent::ProgramStarted : TimerEvent::ThreadStarted;
-  if (notice.kind != wire::TaskNotice::Started)
-    kind = notice.kind == wire::TaskNotice::Ending ? TimerEvent::Ending : TimerEvent::Reaped;
+  if (notice.kind == wire::TaskNotice::Ending) kind = TimerEvent::Ending;
+  if (notice.kind == wire::TaskNotice::Refused) kind = TimerEvent::Refused;
+  if (notice.kind == wire::TaskNotice::Reaped) kind = TimerEvent::Reaped;
   // A program can have a clock of its own.
   const Nanoseconds now = monotonic_now();
   events_.push_back({kind,

@@ -106,6 +106,7 @@ class TimerSampler final : public WatchingSampler {
     if (watched == nullptr || !watched->log) return;
     watched->log->saw_active(event.time, {event.cpu_time});
     if (event.kind == TimerEvent::Sampled) ledgers_.of(watched->thread->id).add(event.tick);
+    if (event.kind == TimerEvent::Refused) ledgers_.of(watched->thread->id).is_sampled = false;
     if (event.kind == TimerEvent::Ending && !event.name.empty()) tasks_.renamed(*watched->thread, event.name);
     if (event.kind == TimerEvent::Ending || ledgers_.rules().counts_waits) watch_.look_soon(*watched);
   }

@@ -25,6 +25,7 @@ class ThreadWatch {
     std::optional<LookLog> log;
     Life life = Living;
     ThreadTimes times;
+    Nanoseconds found_at = 0;
     Nanoseconds read_at = 0;
     /// When its totals last changed, or it ended.
     Nanoseconds active_at = 0;
@@ -101,6 +102,7 @@ class ThreadWatch {
   pid_t launcher_ = 0;
   Nanoseconds started_ = 0;
   Nanoseconds next_discovery_ = 0;
+  Nanoseconds alert_until_ = 0;
   Nanoseconds earliest_look_ = 0;
   std::map<pid_t, Watched> threads_;
   std::map<pid_t, Stillness> stillness_;

@@ -14,6 +14,9 @@ constexpr Nanoseconds kUnsampledInterval = 10 * kMillisecond;
 /// Where there are more idle threads than a round can look at, each waits for as long again as it has been idle.
 constexpr size_t kIdleLooksInRound = 3;
 constexpr Nanoseconds kLongestBackOff = 160 * kMillisecond;
+/// After a program has come that nothing announced, more may follow that are as brief as a process can be.
+constexpr Nanoseconds kAlertInterval = kMillisecond / 2;
+constexpr Nanoseconds kAlertLength = kSecond;
 constexpr size_t kCrowd = 32;
 constexpr Nanoseconds kNamingInterval = 50 * kMillisecond;
 
@@ -51,6 +54,7 @@ ThreadWatch::Watched& ThreadWatch::begin(const Family::Member& member, Nanosecon
   Watched& watched = threads_.emplace(member.tid, Watched{&thread, {member.pid, member.tid}}).first->second;
   watched.log.emplace(ledger, ledgers_.rules().counts_waits, since, times);
   watched.active_at = since;
+  watched.found_at = monotonic_now();
   look_soon(watched);
   return watched;
 }
@@ -94,7 +98,7 @@ Nanoseconds ThreadWatch::next_round() const {
 }
 
 void ThreadWatch::discover(Nanoseconds now) {
-  next_discovery_ = now + kUnsampledInterval;
+  next_discovery_ = now + (now < alert_until_ ? kAlertInterval : kUnsampledInterval);
   for (const Family::Member& member : family_.look(now, [&](pid_t tid) { return tasks_.find(tid) != nullptr; })) {
     const std::optional<ThreadTimes> times = ThreadFiles(member.pid, member.tid).times();
     if (times && member.pid != launcher_) add(member, monotonic_now(), times->running + times->runnable);
@@ -153,6 +157,11 @@ bool ThreadWatch::look_at(Watched& watched, Nanoseconds now) {
     return false;
   }
   LookLog& log = *watched.log;
+  // A new process runs its parent's program at first, and may end soon after it has left that.
+  const pid_t pid = watched.thread->process->pid;
+  if (pid == watched.thread->tid && now < watched.found_at + kNamingInterval &&
+      !ledgers_.of(watched.thread->id).is_sampled)
+    watched.named_at = 0;
   const bool has_changed = std::exchange(watched.times, *times) != *times;
   if (has_changed) watched.active_at = now;
   if (!ledgers_.rules().counts_waits) {
@@ -214,6 +223,7 @@ void ThreadWatch::read_state(Watched& watched, Nanoseconds now) {
   tasks_.renamed(thread, state->name);
   const uint64_t before = std::exchange(watched.image, state->image);
   if (std::exchange(watched.is_announced, false) || thread.tid != thread.process->pid || before == state->image) return;
+  if (before != 0 || !ledgers_.of(thread.id).is_sampled) alert_until_ = now + kAlertLength;
   tasks_.executed(thread, state->name);
   tasks_.rows().rename(thread.process->id, state->name);
   tasks_.rows().read_command(thread.process->id);

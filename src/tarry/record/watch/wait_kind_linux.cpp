@@ -14,6 +14,9 @@ constexpr std::string_view kOnSemaphore = "semaphore";
 constexpr std::string_view kOnFile = "file";
 constexpr std::string_view kOnNetwork = "network";
 constexpr std::string_view kOnChild = "child";
+constexpr std::string_view kOnFutex = "futex";
+constexpr std::string_view kOnSleep = "sleep";
+constexpr std::string_view kOnPoll = "poll";
 
 /// The functions that make a futex call are at most this far from the leaf.
 constexpr size_t kInnerFrames = 6;
@@ -37,6 +40,8 @@ constexpr auto kNameParts = std::to_array<std::pair<std::string_view, std::strin
     {"9RawRwLock", kOnLock},
     {"4mpmc", "channel"},
 });
+/// The C library's own futex calls do not go through this.
+constexpr std::string_view kBareCall = "syscall";
 
 }  // namespace
 
@@ -50,6 +55,9 @@ std::string_view WaitKinds::kind_by_name(const unwind::WalkedFrame& frame) {
   if (!symbols.binary && (symbols.binary = modules_.binary_of(module))) symbols.table = symbols_of(*symbols.binary);
   const Symbol* symbol = symbols.table.find(address);
   if (symbol == nullptr || symbols.binary->overwritten()) return {};
+  if (symbol->name == kBareCall) return kind->second = kOnFutex;
+  if (symbol->name.ends_with("nanosleep")) return kind->second = kOnSleep;
+  if (symbol->name.ends_with("poll")) return kind->second = kOnPoll;
   for (const auto& [part, meaning] : kNameParts) {
     if (contains(symbol->name, part)) return kind->second = meaning;
   }
@@ -63,13 +71,15 @@ std::string_view WaitKinds::kind_of_futex(const BlockedCall& call, std::span<con
   if (command != FUTEX_WAIT && command != FUTEX_WAIT_BITSET)
     return command == FUTEX_WAIT_REQUEUE_PI ? kOnCondition : kOnLock;
   for (const unwind::WalkedFrame& frame : frames.first(std::min(frames.size(), kInnerFrames))) {
-    if (const std::string_view kind = kind_by_name(frame); !kind.empty()) return kind;
+    const std::string_view kind = kind_by_name(frame);
+    if (!kind.empty() && kind != kOnFutex && kind != kOnSleep && kind != kOnPoll) return kind;
   }
   // A stripped C library has no names for these. A join waits on a shared word that holds the other thread's id, a
   // contended lock holds 2, and an empty semaphore 0.
   if ((operation & FUTEX_PRIVATE_FLAG) == 0 && expected > 2 && expected <= FUTEX_TID_MASK) return kOnJoin;
   if (expected == 2) return kOnLock;
-  return expected == 0 && operation == (operation | FUTEX_WAIT_BITSET | FUTEX_CLOCK_REALTIME) ? kOnSemaphore : "futex";
+  const bool is_bare = frames.empty() || kind_by_name(frames.front()) == kOnFutex;
+  return expected == 0 && command == FUTEX_WAIT_BITSET && !is_bare ? kOnSemaphore : kOnFutex;
 }
 
 std::string_view WaitKinds::kind_of(const BlockedCall& call, const ThreadFiles& files,
@@ -79,6 +89,11 @@ std::string_view WaitKinds::kind_of(const BlockedCall& call, const ThreadFiles& 
       return "page fault";
     case SYS_futex:
       return kind_of_futex(call, frames);
+    case SYS_restart_syscall: {
+      // Sleeps, polls and futex waits go on this way after Ctrl-Z, with their arguments still in place.
+      const std::string_view kind = frames.empty() ? "" : kind_by_name(frames.front());
+      return kind == kOnSleep || kind == kOnPoll ? kind : kind_of_futex(call, frames);
+    }
     case SYS_flock:
     case SYS_fcntl:
       return kOnLock;
@@ -92,7 +107,7 @@ std::string_view WaitKinds::kind_of(const BlockedCall& call, const ThreadFiles& 
 #ifdef SYS_pause
     case SYS_pause:
 #endif
-      return "sleep";
+      return kOnSleep;
     case SYS_ppoll:
     case SYS_pselect6:
     case SYS_epoll_pwait:
@@ -103,7 +118,7 @@ std::string_view WaitKinds::kind_of(const BlockedCall& call, const ThreadFiles& 
     case SYS_select:
     case SYS_epoll_wait:
 #endif
-      return "poll";
+      return kOnPoll;
     case SYS_wait4:
     case SYS_waitid:
     case SYS_clone:

@@ -27,6 +27,7 @@ class WaitReader {
   Sighting read(const LiveThread& thread, const ThreadFiles& files, const ThreadTimes& times, bool polls_code);
 
  private:
+  bool is_stopped(const LiveThread& thread, const ThreadFiles& files, bool is_outside_call);
   Sighting read_without_stack(const ThreadFiles& files);
   CapturedStack in_wait(CapturedStack stack, std::string_view kind);
 
@@ -35,6 +36,8 @@ class WaitReader {
   StackCapture& stacks_;
   WaitKinds kinds_;
   std::vector<uint8_t> buffer_;
+  /// The process that was last seen not to be stopped, and when.
+  std::pair<pid_t, Nanoseconds> unstopped_;
   /// Cut stacks that fresh mappings did not mend.
   std::set<StackId> beyond_repair_;
 };

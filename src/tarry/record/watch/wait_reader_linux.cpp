@@ -1,5 +1,3 @@
-#include <sys/syscall.h>
-
 #include <fmt/core.h>
 
 #include <tarry/record/tasks/host_cpu.h>
@@ -49,11 +47,20 @@ WaitReader::Sighting WaitReader::read(const LiveThread& thread, const ThreadFile
     }
     if (!found.needs_more_stack || stack.size() < size) break;
   }
-  // A thread that is stopped amid a wait stays in that wait, so only these need the slower look.
-  const bool may_be_stopped = call->number < 0 || call->number == SYS_kill || call->number == SYS_tgkill;
-  const char letter = may_be_stopped ? files.state().value_or(ThreadState()).letter : 'S';
-  const std::string_view kind = letter == 'T' || letter == 't' ? "stopped" : kinds_.kind_of(*call, files, found.frames);
+  const std::string_view kind =
+      is_stopped(thread, files, call->number < 0) ? "stopped" : kinds_.kind_of(*call, files, found.frames);
   return {Sighting::Blocked, in_wait(found.captured, kind), time};
+}
+
+bool WaitReader::is_stopped(const LiveThread& thread, const ThreadFiles& files, bool is_outside_call) {
+  // The look is slow, and a signal stops a whole process. So one look answers for its other threads for a moment.
+  constexpr Nanoseconds kMoment = 300 * kMicrosecond;
+  const Nanoseconds now = monotonic_now();
+  if (!is_outside_call && unstopped_.first == thread.process->pid && now < unstopped_.second + kMoment) return false;
+  const char letter = files.state().value_or(ThreadState()).letter;
+  if (letter == 'T' || letter == 't') return true;
+  unstopped_ = {thread.process->pid, now};
+  return false;
 }
 
 WaitReader::Sighting WaitReader::read_without_stack(const ThreadFiles& files) {

@@ -31,7 +31,7 @@ enum class EventKind : uint8_t {
   KeptByRuntime,
   /// The slot of a stack whose blocks the C++ library keeps.
   RuntimeStack,
-  /// A realloc failed, so the thread's last free did not happen.
+  /// A realloc failed, so the thread's last free did not happen. The second value is whether it was at once.
   NotFreed,
   /// An address and a size.
   Unmapped,
@@ -44,8 +44,7 @@ enum class EventKind : uint8_t {
   Waited,
 
   /// The timer sampler's: the thread's CPU time, the slot of a stack with the CPU above it, and how much the ticks
-  /// since
-  /// the last signal counted as user time and as kernel time.
+  /// since the last signal counted as user time and as kernel time.
   Sampled,
 
   // Calls are stamped by the clock that `CallsBoard` names, and are in order only within their thread.
@@ -61,6 +60,7 @@ enum class EventKind : uint8_t {
   StillThere,
   /// An exception or a longjmp goes on at the place that the second value gives.
   Landed,
+  ThreadEnding,
 };
 
 struct EventHeader {

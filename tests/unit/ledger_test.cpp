@@ -96,7 +96,8 @@ TEST(MissingTime, GoesToTheProcessesThatHaveNoTotalOfTheirOwn) {
   add(3, 0, 10, 100);
   add(4, 0, 10, {});
   std::map<uint64_t, Nanoseconds> missing;
-  totals.find_missing([&](const ProcessTotals::Account& account, Nanoseconds time) { missing[account.pid] = time; });
+  totals.find_missing([&](const ProcessTotals::Account& account, Nanoseconds time) { missing[account.pid] = time; },
+                      [](const ProcessTotals::Account& /*parent*/, Nanoseconds /*time*/) { ADD_FAILURE(); });
   EXPECT_EQ(missing, (decltype(missing){{1, 30}, {2, 20}, {3, 20}}));
 }
 

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
+#include <optional>
 #include <utility>
 
 namespace tarry::runtime {
@@ -71,7 +72,20 @@ void mark_exit(void* /*unused*/) {
   if (current_image() != 0) tarry_record_slowly(wire::EventKind::StillThere, 0, 0, nullptr);
 }
 
-[[gnu::constructor]] void watch_for_exit() { abi::__cxa_atexit(mark_exit, nullptr, nullptr); }
+/// pthread_exit and cancellation leave calls without their exits.
+void mark_thread_end(void* /*unused*/) {
+  if (current_image() != 0) tarry_record_slowly(wire::EventKind::ThreadEnding, 0, 0, nullptr);
+}
+
+constinit std::optional<pthread_key_t> thread_end_key;
+
+[[gnu::constructor]] void watch_for_endings() {
+  abi::__cxa_atexit(mark_exit, nullptr, nullptr);
+  // Setting a later key allocates, which a hook in a signal handler must not.
+  constexpr pthread_key_t kKeysInThread = 32;
+  if (pthread_key_t key = 0; pthread_key_create(&key, mark_thread_end) == 0 && key < kKeysInThread)
+    thread_end_key = key;
+}
 
 }  // namespace
 
@@ -89,7 +103,10 @@ void mark_exit(void* /*unused*/) {
     writer.window(4);
     const bool is_entry = kind == Entered || kind == EnteredWithArgument;
     // Later, a page fault would make one call in 85 seem to take microseconds, which is enough to spoil p99.
-    if (is_entry && std::exchange(image_of_last_entry, current_image()) != current_image()) writer.take_pages();
+    if (is_entry && std::exchange(image_of_last_entry, current_image()) != current_image()) {
+      writer.take_pages();
+      if (thread_end_key) pthread_setspecific(*thread_end_key, thread);
+    }
     const uint64_t stamp = is_entry ? call_stamp(*control) : before;
     if (kind == CustomEvent) {
       put_custom_event(writer, stamp, 0, data[0], data[1]);

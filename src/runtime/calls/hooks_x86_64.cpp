@@ -1,6 +1,7 @@
 // What sleds and -finstrument-functions call.
 
 #include <runtime/calls/call_events.h>
+#include <runtime/calls/hooks.h>
 #include <wire/calls_board.h>
 
 namespace tarry::runtime {
@@ -9,12 +10,23 @@ static_assert(offsetof(CallCursor, limit) == 8 && offsetof(CallCursor, origin) =
               offsetof(CallCursor, image_now) == 24 && offsetof(CallCursor, image) == 32 &&
               offsetof(CallCursor, sequence_offset) == 40 && offsetof(CallCursor, is_off) == 48);
 static_assert(wire::kReturnBits == 16);
+static_assert(static_cast<int>(wire::EventKind::CustomEvent) == 24);
 static_assert(static_cast<int>(wire::EventKind::Entered) == 20 && static_cast<int>(wire::EventKind::TypedEvent) == 25);
+
+[[gnu::used]] constinit uint32_t vector_size asm("tarry_vector_size") = 16;
+
+void prepare_sled_hooks() {
+  __builtin_cpu_init();
+  if (__builtin_cpu_supports("avx")) vector_size = __builtin_cpu_supports("avx512f") ? 64 : 32;
+}
 
 }  // namespace tarry::runtime
 
 // A sled's hook reports its own return address, beneath which lies the function's. Labels 2 to 3 are a restartable
-// sequence, which 6 describes, and the last store publishes the event. The slow way saves the vector registers too.
+// sequence, which 6 describes, and the last store publishes the event.
+//
+// The slow way saves vector registers too. At an entry or exit only eight can be in use, which spares a coroutine's
+// small stack. A custom event comes amid a function, so it saves all.
 asm(R"(
 .macro HOOK name, kind, values, address=24(%rsp)
   .p2align 4
@@ -87,6 +99,25 @@ asm(R"(
   HOOK __cyg_profile_func_enter, 20, 2, %rdi
   HOOK __cyg_profile_func_exit, 21, 2, %rdi
 
+.macro RECORD
+  lea 40(%rbp), %rdx
+  shl $16, %rdx
+  mov 40(%rbp), %dx
+  call tarry_record_slowly
+.endm
+
+.macro RECORD_KEEPING move, register, size
+  sub $(8 * \size), %rsp
+  .irp index, 0, 1, 2, 3, 4, 5, 6, 7
+  \move %\register\index, (\index * \size)(%rsp)
+  .endr
+  RECORD
+  .irp index, 0, 1, 2, 3, 4, 5, 6, 7
+  \move (\index * \size)(%rsp), %\register\index
+  .endr
+  jmp 9f
+.endm
+
 tarry_slow_hook:
   cmpb $0, %fs:48(%r11)
   jne 1f
@@ -99,23 +130,36 @@ tarry_slow_hook:
   push %rdi
   mov %eax, %edi
   mov %rsp, %rcx
-  sub $2688, %rsp
+  mov %r10, %rsi
   and $-64, %rsp
+  mov tarry_vector_size(%rip), %eax
+  cmp $24, %edi
+  jae 4f
+  cmp $32, %eax
+  ja 3f
+  je 2f
+  RECORD_KEEPING movaps, xmm, 16
+2:RECORD_KEEPING vmovaps, ymm, 32
+3:RECORD_KEEPING vmovaps, zmm, 64
+4:cmp $32, %eax
+  jae 5f
+  sub $512, %rsp
+  fxsave (%rsp)
+  RECORD
+  fxrstor (%rsp)
+  jmp 9f
+5:sub $2688, %rsp
   xor %edx, %edx
   .irp offset, 512, 520, 528, 536, 544, 552, 560, 568
   mov %rdx, \offset(%rsp)
   .endr
   mov $0xE6, %eax
   xsave (%rsp)
-  mov %r10, %rsi
-  lea 40(%rbp), %rdx
-  shl $16, %rdx
-  mov 40(%rbp), %dx
-  call tarry_record_slowly
+  RECORD
   xor %edx, %edx
   mov $0xE6, %eax
   xrstor (%rsp)
-  mov -8(%rbp), %r8
+9:mov -8(%rbp), %r8
   mov -16(%rbp), %r9
   mov -32(%rbp), %rsi
   mov -40(%rbp), %rdi

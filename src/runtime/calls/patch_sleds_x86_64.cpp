@@ -143,6 +143,7 @@ constinit bool has_patched_first_binaries = false;
   find_next_functions();
   if (link_control() == nullptr || std::exchange(has_patched_first_binaries, true)) return;
   wire::board_of<wire::CallsBoard>(*link_control()).has_started = true;
+  prepare_sled_hooks();
   dl_iterate_phdr(patch_binary, nullptr);
 }
 

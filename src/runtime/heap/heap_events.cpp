@@ -66,7 +66,8 @@ bool record_free(void* block) {
 
 void record_failed_free(void* block) {
   if (sampled_blocks != nullptr) sampled_blocks->add(reinterpret_cast<uint64_t>(block));
-  if (LinkedThread* thread = LinkedThread::current()) thread->writer().put(wire::EventKind::NotFreed, to_word(block));
+  if (LinkedThread* thread = LinkedThread::current())
+    thread->writer().put(wire::EventKind::NotFreed, to_word(block), heap_thread.newest_block == block ? 1U : 0U);
 }
 
 void record_kept(void* block) {

@@ -1,5 +1,6 @@
 #include <cxxabi.h>
 #include <linux/prctl.h>
+#include <runtime/heap/deep_binding.h>
 #include <runtime/heap/heap_events.h>
 #include <runtime/link/next_function.h>
 #include <runtime/stacks/linked_thread.h>
@@ -73,6 +74,7 @@ bool sees_malloc() {
   find_next_functions();
   LinkedThread* thread = LinkedThread::current();
   if (thread == nullptr) return;
+  if (is_in_charge) redirect_allocator_symbols();
   if (!is_in_charge) thread->writer().put(wire::EventKind::OwnAllocator);
   // Handlers run in reverse, and the one that calls the destructors is registered after this.
   abi::__cxa_atexit(after_destructors, nullptr, nullptr);

@@ -220,10 +220,10 @@ class CallsSampler final : public Sampler, RingHandler {
     if (kind == wire::EventKind::Landed) thread.trace.land(ring.word(2), clock_.time_of(header.stamp));
     const std::span<const uint64_t> values = reader_.take_values(ring);
     if (kind == wire::EventKind::Mapping) sites = {};
-    if (kind == wire::EventKind::StillThere) {
+    if (kind == wire::EventKind::StillThere || kind == wire::EventKind::ThreadEnding) {
       if (!thread.is_kept) keep_if_due(thread, clock_.time_of(header.stamp));
       thread.trace.mark(clock_.time_of(header.stamp));
-      exited_images_.insert(thread.image);
+      if (kind == wire::EventKind::StillThere) exited_images_.insert(thread.image);
     }
     if (kind != wire::EventKind::CustomEvent || values.size() < 3) return;
     const std::string_view data(reinterpret_cast<const char*>(values.data() + 3), values.subspan(3).size_bytes());

@@ -55,11 +55,12 @@ void HeapBlocks::freed(LinkedThread& thread, uint64_t address, bool was_short_li
   if (block.tag != 0) ledger_.release(block.tag, amount_of(block.size), was_short_lived);
 }
 
-void HeapBlocks::not_freed(LinkedThread& thread, uint64_t address, Nanoseconds time) {
+void HeapBlocks::not_freed(LinkedThread& thread, uint64_t address, bool was_short_lived, Nanoseconds time) {
   const Block block = std::exchange(thread.last_released, {});
   if (block.tag == 0) return;
   blocks_of(*thread.image).add(address, block);
   ledger_.hold(block.tag, amount_of(block.size), time);
+  if (was_short_lived) ledger_.take_back_short_life(block.tag, amount_of(block.size));
 }
 
 void HeapBlocks::kept_by_runtime(const LinkedThread& thread, uint64_t address) {
@@ -75,7 +76,10 @@ bool HeapBlocks::belongs_to_runtime(const Block& block) const {
   if (module_at(stack).starts_with("ld-linux") || runtime_stacks_.contains(stack)) return true;
   const std::string_view caller = module_at(profile_[stack].caller);
   const bool is_in_initializer = caller.starts_with("ld-linux") || caller.starts_with("libc.so");
-  return is_in_initializer && (module_at(stack).starts_with("libstdc++") || block.size == 72704 || block.size == 73728);
+  // The C library calls an initializer straight from its start, and `main` through one more function.
+  const bool is_in_main = caller.starts_with("libc.so") && module_at(profile_[profile_[stack].caller].caller) == caller;
+  return is_in_initializer && !is_in_main &&
+         (module_at(stack).starts_with("libstdc++") || block.size == 72704 || block.size == 73728);
 }
 
 void HeapBlocks::ended(const LinkedImage& image) {

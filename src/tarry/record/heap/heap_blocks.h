@@ -16,7 +16,7 @@ class HeapBlocks {
 
   void allocated(LinkedThread& thread, uint64_t address, uint64_t sized_stack, Nanoseconds time);
   void freed(LinkedThread& thread, uint64_t address, bool was_short_lived, Nanoseconds time);
-  void not_freed(LinkedThread& thread, uint64_t address, Nanoseconds time);
+  void not_freed(LinkedThread& thread, uint64_t address, bool was_short_lived, Nanoseconds time);
   void kept_by_runtime(const LinkedThread& thread, uint64_t address);
   void add_runtime_stack(StackId stack) { runtime_stacks_.insert(stack); }
   void ended(const LinkedImage& image);

@@ -43,7 +43,7 @@ void HeapLedger::flush_site(Site& site, Nanoseconds time) {
     add_sample(site, site.allocated.blocks() - before.blocks(), allocations_metric_,
                site.allocated.bytes - before.bytes);
   }
-  const uint64_t short_lived = HeapAmount{0, site.short_lived}.blocks();
+  const uint64_t short_lived = std::max(HeapAmount{0, site.short_lived}.blocks(), site.flushed_short_lived);
   if (const uint64_t count = short_lived - std::exchange(site.flushed_short_lived, short_lived); count > 0) {
     add_sample(site, count, short_lived_metric_, kNoWeight);
   }

@@ -65,6 +65,8 @@ class HeapLedger {
     held_ -= amount.bytes;
   }
 
+  void take_back_short_life(uint32_t site, HeapAmount amount) { sites_[site].short_lived -= amount.fine_blocks; }
+
   /// Its process has ended without freeing it.
   void abandon(uint32_t site, HeapAmount amount, Level level) {
     release(site, amount);

@@ -76,7 +76,7 @@ class HeapSampler final : public Sampler, EventHandler {
       case FreedAtOnce:
         return blocks_.freed(thread, address, event.kind == FreedAtOnce, time);
       case NotFreed:
-        return blocks_.not_freed(thread, address, time);
+        return blocks_.not_freed(thread, address, event.values[1] != 0, time);
       case KeptByRuntime:
         return blocks_.kept_by_runtime(thread, address);
       case RuntimeStack:

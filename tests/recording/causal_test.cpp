@@ -107,7 +107,7 @@ TEST_F(Causal, LatencyIsOnTheVirtualClock) {
 
 TEST_F(Causal, DelayPassesThroughEveryPrimitive) {
   build_with_points("handoff");
-  for (const std::string via : {"condvar", "wait_for", "sem_t", "std_sem", "futex", "pipe", "epoll"}) {
+  for (const std::string via : {"condvar", "wait_for", "c11", "sem_t", "std_sem", "futex", "pipe", "epoll"}) {
     EXPECT_NEAR(predict("handoff.cpp", "knob: ping", 100, "./handoff 2.5", "VIA=" + via), 48, 18) << via;
   }
   succeed("rustc -O -g handoff.rs");

@@ -6,6 +6,7 @@
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/syscall.h>
+#include <threads.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -23,11 +24,15 @@ struct Event {
   std::mutex m;
   std::condition_variable cv;
   bool set = false;
+  mtx_t c11_mutex;
+  cnd_t c11_condition;
   sem_t sem;
   std::binary_semaphore std_sem{0};
   std::atomic<int> word{0};
   int fds[2], efd = eventfd(0, 0), ep = epoll_create1(0);
   Event() {
+    mtx_init(&c11_mutex, mtx_plain);
+    cnd_init(&c11_condition);
     sem_init(&sem, 0, 0);
     pipe(fds);
     epoll_event e{EPOLLIN, {}};
@@ -40,6 +45,12 @@ struct Event {
         set = true;
       }
       cv.notify_one();
+    }
+    if (kVia == "c11") {
+      mtx_lock(&c11_mutex);
+      set = true;
+      mtx_unlock(&c11_mutex);
+      cnd_signal(&c11_condition);
     }
     if (kVia == "sem_t") sem_post(&sem);
     if (kVia == "std_sem") std_sem.release();
@@ -63,6 +74,13 @@ struct Event {
       std::unique_lock l(m);
       cv.wait_for(l, std::chrono::seconds(5), [&] { return set; });
       set = false;
+    }
+    if (kVia == "c11") {
+      const timespec deadline{time(nullptr) + 5, 0};
+      mtx_lock(&c11_mutex);
+      while (!set) cnd_timedwait(&c11_condition, &c11_mutex, &deadline);
+      set = false;
+      mtx_unlock(&c11_mutex);
     }
     if (kVia == "sem_t")
       while (sem_wait(&sem)) {

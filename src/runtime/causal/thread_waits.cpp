@@ -15,6 +15,12 @@ constexpr auto kNever = [](long /*result*/, Nanoseconds /*started*/, Nanoseconds
 constexpr auto kUnlessTimedOut = [](long result, Nanoseconds /*started*/, Nanoseconds /*now*/) {
   return static_cast<int>(result) != ETIMEDOUT;
 };
+/// <threads.h> would declare the replaced functions with their real types.
+constexpr int kC11Busy = 1;
+constexpr int kC11TimedOut = 4;
+constexpr auto kUnlessC11TimedOut = [](long result, Nanoseconds /*started*/, Nanoseconds /*now*/) {
+  return static_cast<int>(result) != kC11TimedOut;
+};
 /// For those that set errno.
 constexpr auto kUnlessFailed = [](long result, Nanoseconds /*started*/, Nanoseconds /*now*/) {
   return static_cast<int>(result) >= 0;
@@ -22,11 +28,11 @@ constexpr auto kUnlessFailed = [](long result, Nanoseconds /*started*/, Nanoseco
 
 /// A free lock is taken without a look at the clock.
 template <class Call>
-[[gnu::always_inline]] inline long take_lock(NextFunction<int(long)>& try_lock, long lock, const Call& call) {
+[[gnu::always_inline]] inline long take_lock(NextFunction<int(long)>& try_lock, int busy, long lock, const Call& call) {
   if (!causal_thread.is_on()) return call();
   causal_thread.meet_others(caller());
   const int error = try_lock(lock);
-  return error != EBUSY ? error : around_wait(false, call, kAlways);
+  return error != busy ? error : around_wait(false, call, kAlways);
 }
 
 bool is_futex_wait(long operation) {
@@ -38,9 +44,9 @@ bool is_futex_wait(long operation) {
 }  // namespace
 
 #define TARRY_WAKES(name) TARRY_REPLACE(name, meet_others(); return call())
-#define TARRY_LOCKS(name, try_name)                                                  \
+#define TARRY_LOCKS(name, try_name, busy)                                            \
   TARRY_REPLACE(name, TARRY_NEXT static NextFunction<int(long)> try_lock(#try_name); \
-                return take_lock(try_lock, a, call))
+                return take_lock(try_lock, busy, a, call))
 #define TARRY_AWAITS(name) TARRY_REPLACE(name, return around_wait(false, call, kAlways))
 #define TARRY_WAITS(name, was_woken) TARRY_REPLACE(name, return around_wait(true, call, was_woken))
 
@@ -55,9 +61,10 @@ TARRY_WAKES(cnd_signal)
 TARRY_WAKES(cnd_broadcast)
 TARRY_WAKES(kill)
 
-TARRY_LOCKS(pthread_mutex_lock, pthread_mutex_trylock)
-TARRY_LOCKS(pthread_rwlock_rdlock, pthread_rwlock_tryrdlock)
-TARRY_LOCKS(pthread_rwlock_wrlock, pthread_rwlock_trywrlock)
+TARRY_LOCKS(pthread_mutex_lock, pthread_mutex_trylock, EBUSY)
+TARRY_LOCKS(pthread_rwlock_rdlock, pthread_rwlock_tryrdlock, EBUSY)
+TARRY_LOCKS(pthread_rwlock_wrlock, pthread_rwlock_trywrlock, EBUSY)
+TARRY_LOCKS(mtx_lock, mtx_trylock, kC11Busy)
 
 TARRY_AWAITS(pthread_cond_wait)
 TARRY_AWAITS(pthread_barrier_wait)
@@ -85,6 +92,8 @@ TARRY_WAITS(pthread_rwlock_timedwrlock, kUnlessTimedOut)
 TARRY_WAITS(pthread_rwlock_clockrdlock, kUnlessTimedOut)
 TARRY_WAITS(pthread_rwlock_clockwrlock, kUnlessTimedOut)
 TARRY_WAITS(pthread_timedjoin_np, kUnlessTimedOut)
+TARRY_WAITS(mtx_timedlock, kUnlessC11TimedOut)
+TARRY_WAITS(cnd_timedwait, kUnlessC11TimedOut)
 TARRY_WAITS(sem_timedwait, kUnlessFailed)
 TARRY_WAITS(sem_clockwait, kUnlessFailed)
 TARRY_WAITS(sigtimedwait, kUnlessFailed)

@@ -76,6 +76,8 @@ void Debuggees::add_process(const DEBUG_EVENT& event) {
 DWORD Debuggees::take_exception(Debuggee& process, const DEBUG_EVENT& event) {
   const DWORD code = event.u.Exception.ExceptionRecord.ExceptionCode;
   if (code == kEmulatedBreakpoint) return DBG_CONTINUE;
+  // Closing a bad handle raises this only under a debugger. Without one, the call just fails.
+  if (code == EXCEPTION_INVALID_HANDLE && event.u.Exception.dwFirstChance != 0) return DBG_CONTINUE;
   if (code != EXCEPTION_BREAKPOINT || std::exchange(process.has_greeted, true)) return DBG_EXCEPTION_NOT_HANDLED;
   hide_debugger(process.handle);
   // Attaching starts a thread just for this.

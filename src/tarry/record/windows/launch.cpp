@@ -21,6 +21,16 @@ std::string quote_argument(const std::string& word) {
   return quoted.append(backslashes, '\\') + '"';
 }
 
+/// An administrator holds it, but it is off until asked for. Others can do without it for their own processes.
+void enable_debug_privilege() {
+  HANDLE token = nullptr;
+  if (OpenProcessToken(GetCurrentProcess(), TOKEN_ADJUST_PRIVILEGES, &token) == 0) return;
+  const Handle owner(token);
+  TOKEN_PRIVILEGES privileges{1, {{{}, SE_PRIVILEGE_ENABLED}}};
+  if (LookupPrivilegeValueA(nullptr, "SeDebugPrivilege", &privileges.Privileges[0].Luid) != 0)
+    AdjustTokenPrivileges(token, FALSE, &privileges, 0, nullptr, nullptr);
+}
+
 std::string find_program(const std::string& name) {
   std::string path(32768, 0);
   path.resize(
@@ -64,6 +74,7 @@ DWORD launch_as_debugger(const RecordOptions& options) {
 }
 
 DWORD attach_as_debugger(int pid) {
+  enable_debug_privilege();
   const std::string name = fmt::format("process {}", pid);
   const Handle process(OpenProcess(PROCESS_QUERY_INFORMATION | PROCESS_SET_INFORMATION, FALSE, pid));
   if (!process && GetLastError() == ERROR_INVALID_PARAMETER) fail("there is no " + name);

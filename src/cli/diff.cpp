@@ -44,12 +44,15 @@ class DiffCommand final : public ReportCommand {
            ErrorKind::Usage);
     }
     const Diff diff = before.compare_with(*after, top_);
-    is_regression_ = has_answer(before) && limit_ && diff.regression > *limit_;
+    is_regression_ =
+        has_answer(before) && limit_ && (diff.regression > *limit_ || (diff.total.before == 0 && diff.total.after > 0));
     if (is_regression_) {
       before.findings().push_back(
           {"regression", Severity::Warning,
-           fmt::format("A growth of {:.1f}% of the total is beyond noise and above --fail-above.",
-                       100 * diff.regression)});
+           diff.total.before == 0
+               ? "A growth from nothing is above any --fail-above."
+               : fmt::format("A growth of {:.1f}% of the total is beyond noise and above --fail-above.",
+                             100 * diff.regression)});
     }
     if (json_) {
       Console::print(diff_json(diff, before.diagnostics()));

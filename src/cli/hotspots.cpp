@@ -46,15 +46,18 @@ class FittingCommand final : public HotspotsCommand {
 
   void report(OpenProfile& opened, Console& console) override {
     shows_contents_ = opened.profile().outline.is_only_outline;
+    // The other reports would ignore these flags.
+    const bool is_plain = own_.filter.empty() && !opened.query().bucket;
+    const auto is_by = [&](Grouping other) { return own_.by == Grouping::Function || own_.by == other; };
     if (shows_contents_) {
       answer(opened, console, contents_report(opened, top_));
-    } else if (own_.filter.empty() && opened.profile().experiments.were_tried && !opened.query().leaves_out_samples() &&
-               opened.query().metric.empty()) {
+    } else if (is_plain && is_by(Grouping::Line) && opened.profile().experiments.were_tried &&
+               !opened.query().leaves_out_samples() && opened.query().metric.empty()) {
       answer(opened, console, causal_report(opened, {}, top_));
-    } else if (own_.filter.empty() && opened.profile().trace.is_trace && opened.query().root.empty() &&
+    } else if (is_plain && is_by(Grouping::Thread) && opened.profile().trace.is_trace && opened.query().root.empty() &&
                opened.query().collapse.empty() && opened.query().metric.empty()) {
       answer(opened, console, calls_report(opened, {.by_thread = own_.by == Grouping::Thread, .top = top_}));
-    } else if (own_.filter.empty() && is_heap_metric(opened.selection().tree.metric)) {
+    } else if (is_plain && is_heap_metric(opened.selection().tree.metric)) {
       answer(opened, console, heap_report(opened, {own_.by, top_}));
     } else {
       HotspotsCommand::report(opened, console);

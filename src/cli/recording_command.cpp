@@ -16,7 +16,7 @@
 #include <tarry/render/text_messages.h>
 #include <tarry/render/text_rankings.h>
 #include <tarry/render/text_summary.h>
-#include <tarry/workflow/record_to_file.h>
+#include <tarry/workflow/output.h>
 
 namespace tarry::cli {
 namespace {
@@ -109,6 +109,7 @@ void RecordingCommand::declare(Arguments& arguments) {
     const uint64_t rate = parse_number(text);
     if (rate == 0 || rate > kHighestRate) fail("it must be from 1 to " + format_count(kHighestRate), ErrorKind::Usage);
     options_.rate = static_cast<uint32_t>(rate);
+    has_rate_ = true;
   });
   arguments.choice("--sampler", "NAME", "auto (the default), perf, timer, or stop, which can cut system calls short",
                    kSamplerNames, [this](size_t index) { options_.sampler = static_cast<SamplerKind>(index); });
@@ -143,9 +144,17 @@ int RecordingCommand::run(Console& console) {
   choose_template();
   const Subject subject = choose_subject(console);
   if (subject.status != 0) return subject.status;
-  if (output_.empty())
+  IfTaken if_taken = force_ ? IfTaken::Replace : IfTaken::Refuse;
+  if (output_.empty()) {
     output_ = default_profile_path(subject.folder, subject.name, template_, uses_xctrace_ ? ".trace" : ".tarry");
-  if (!uses_xctrace_) return record_with_own_recorder(console);
+    if_taken = IfTaken::AddNumber;
+  }
+  if (!subject.working_folder.empty() && !is_same_file(subject.working_folder, ".")) {
+    output_ = std::filesystem::absolute(to_path(output_)).string();
+    std::filesystem::current_path(to_path(subject.working_folder));
+  }
+  if (!uses_xctrace_) return record_with_own_recorder(console, if_taken);
+  if (if_taken == IfTaken::AddNumber) output_ = unused_path(output_);
   record_with_xctrace(options_, template_, output_, force_);
   return present_profile(console) ? exit_status::kAnswer : exit_status::kNothingToReport;
 }
@@ -167,24 +176,34 @@ void RecordingCommand::choose_template() {
     fail("--event goes with -t counters", ErrorKind::Usage);
   if (options_.sample_bytes > 0 && options_.what != Template::Alloc)
     fail("--sample goes with -t alloc", ErrorKind::Usage);
+  if (has_rate_ && !options_.runtime_name().empty())
+    fail("--rate goes with -t time, wall or counters", ErrorKind::Usage);
   if (has_tracing_flags && options_.what != Template::Calls)
     fail("the flags of call tracing go with -t calls", ErrorKind::Usage);
   if (has_causal_flags_ && options_.what != Template::Causal)
     fail("the flags of causal profiling go with -t causal", ErrorKind::Usage);
 }
 
-int RecordingCommand::record_with_own_recorder(const Console& console) const {
+int RecordingCommand::record_with_own_recorder(const Console& console, IfTaken if_taken) {
   const RecordOutcome outcome = [&] {
     ProgressDisplay display(console, options_);
-    return or_fail(record_to_file(options_, output_, force_, display));
+    return or_fail(record_to_file(options_, output_, if_taken, display));
   }();
   Console::survive_closed_pipes();  // The program's status counts for more than a summary that nobody reads.
+  if (if_taken != IfTaken::AddNumber && !outcome.path.empty() && !is_same_file(outcome.path, output_) &&
+      outcome.path != output_)
+    console.print_error(output_ + " was moved or replaced during the recording. The profile is in " + outcome.path);
+  output_ = outcome.path;
   // A device or a pipe cannot be read back.
-  if (std::error_code error; std::filesystem::is_regular_file(to_path(output_), error)) present_profile(console);
-  if (!outcome.store_failure.empty()) {
-    fail(outcome.store_failure +
-         ". Whatever was written before that is kept. Free some space, or record elsewhere with -o.");
+  std::error_code error;
+  const bool is_kept = std::filesystem::is_regular_file(to_path(output_), error);
+  if (is_kept) {
+    const Result<bool> presented = guarded([&] { return present_profile(console); });
+    if (!presented && outcome.store_failure.empty())
+      fail(fmt::format("the profile is in {}, but cannot be shown: {}", output_, presented.error().message));
   }
+  if (!outcome.store_failure.empty())
+    fail(outcome.store_failure + (is_kept ? ". What was recorded before that is in " + output_ : ""));
   return outcome.exit_status;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cli/command.h>
-#include <tarry/record/options.h>
+#include <tarry/workflow/record_to_file.h>
 
 namespace tarry::cli {
 
@@ -19,6 +19,8 @@ class RecordingCommand : public Command {
     /// The stem and the folder of the default output.
     std::string name;
     std::string folder;
+    /// Where the program runs, if not here.
+    std::string working_folder;
   };
 
   virtual void declare_own(Arguments& arguments) = 0;
@@ -31,13 +33,14 @@ class RecordingCommand : public Command {
 
  private:
   void choose_template();
-  int record_with_own_recorder(const Console& console) const;
+  int record_with_own_recorder(const Console& console, IfTaken if_taken);
   /// Prints the summary, and opens the page if that is wanted. Returns whether the profile has samples.
   bool present_profile(const Console& console) const;
 
   std::string template_;
   std::string output_;
   bool force_ = false;
+  bool has_rate_ = false;
   bool has_causal_flags_ = false;
   bool lists_templates_ = false;
 };

@@ -6,6 +6,7 @@
 #include <tarry/record/templates.h>
 #include <tarry/tarry.h>
 #include <tarry/workflow/export.h>
+#include <tarry/workflow/output.h>
 #include <tarry/workflow/record_to_file.h>
 
 namespace tarry::api {
@@ -126,8 +127,11 @@ int record(const Recording& recording) {
                           .follows_daemons = recording.follow_daemons};
     if (recording.time_limit) options.time_limit = nanoseconds_of(*recording.time_limit);
     RecordObserver unwatched;
-    const RecordOutcome outcome = or_fail(record_to_file(options, recording.output, recording.force, unwatched));
+    const RecordOutcome outcome = or_fail(
+        record_to_file(options, recording.output, recording.force ? IfTaken::Replace : IfTaken::Refuse, unwatched));
     if (!outcome.store_failure.empty()) fail(outcome.store_failure);
+    if (!is_same_file(outcome.path, recording.output))
+      fail(recording.output + " was moved or replaced during the recording. The profile is in " + outcome.path);
     return outcome.exit_status;
   });
 }

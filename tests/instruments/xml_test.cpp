@@ -190,5 +190,14 @@ TEST_F(XmlExports, EntitiesAreNeverResolved) {
   EXPECT_THAT(complaint(1), HasSubstr("entity"));
 }
 
+TEST_F(XmlExports, AnAttributeWithAPercentSignHidesNothing) {
+  std::string rows;
+  for (int row = 0; row < 5000; ++row) rows += fmt::format(R"(<row path="{}" resident-%="50.00"/>)", row);
+  save("<node xpath='//trace-toc[1]/run[1]/tracks[1]/track[1]/details[1]/detail[1]'>" + rows + "</node>");
+  const Report found = report("hotspots x.xml", 3);
+  EXPECT_THAT(found.codes(), ElementsAre("no-samples"));
+  EXPECT_THAT(found.dump(), HasSubstr("which tarry does not read"));
+}
+
 }  // namespace
 }  // namespace tarry::testing

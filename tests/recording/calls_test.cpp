@@ -210,5 +210,52 @@ TEST_F(Tracing, AProgramWithoutInstrumentationIsToldTheFlags) {
   EXPECT_THAT(report("calls", 3).codes(), Contains("no-instrumentation"));
 }
 
+TEST_F(Tracing, ACallLastsUntilItsThreadEnds) {
+  write("ends.c", R"(#include <pthread.h>
+#include <unistd.h>
+void* exits(void* unused) { usleep(200000); pthread_exit(0); }
+void* is_cancelled(void* unused) { for (;;) pause(); }
+int main() {
+  pthread_t first, second;
+  pthread_create(&first, 0, exits, 0);
+  pthread_create(&second, 0, is_cancelled, 0);
+  pthread_join(first, 0);
+  pthread_cancel(second);
+  pthread_join(second, 0);
+  usleep(200000);
+})");
+  succeed("gcc -g -finstrument-functions ends.c -o ends");
+  trace("./ends");
+  for (const char* name : {"exits", "is_cancelled"})
+    EXPECT_NEAR(share(figure(name, "total"), figure("main", "total")), 0.5, 0.1) << name;
+}
+
+TEST_F(Tracing, HooksFitASmallStackAndKeepVectorArguments) {
+  write("small.c", R"(#include <stdio.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+typedef double Wide __attribute__((vector_size(__BIGGEST_ALIGNMENT__)));
+ucontext_t outside, inside;
+Wide sum, one;
+__attribute__((noinline)) Wide add(Wide a, Wide b) { return a + b; }
+void body() { for (int i = 0; i < 100000; ++i) sum = add(sum, one + 1); }
+int main() {
+  char* pages = mmap(0, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mprotect(pages, 4096, PROT_NONE);
+  getcontext(&inside);
+  inside.uc_stack = (stack_t){pages + 4096, 0, 3072};
+  inside.uc_link = &outside;
+  makecontext(&inside, body, 0);
+  swapcontext(&outside, &inside);
+  printf("%.0f\n", sum[sizeof sum / sizeof sum[0] - 1]);
+})");
+  for (const std::string compiler : {"gcc -march=native -finstrument-functions",
+                                     "clang-19 -march=native -fxray-instrument -fxray-instruction-threshold=1"}) {
+    succeed(compiler + " -O1 -Wl,-z,now small.c -o small");
+    EXPECT_EQ(trace("./small").output, "100000\n") << compiler;
+    EXPECT_EQ(figure("add", "count"), 100'000) << compiler;
+  }
+}
+
 }  // namespace
 }  // namespace tarry::testing

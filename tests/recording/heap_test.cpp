@@ -161,5 +161,41 @@ TEST_F(Heap, SamplingGivesEstimatesAndSaysSo) {
   EXPECT_EQ(figures(heap, "churn_new").back(), 0);
 }
 
+TEST_F(Heap, APluginWithDeepBindingIsSeen) {
+  write("deep.c",
+        "#include <stdlib.h>\nvoid* volatile kept;\nvoid take(void* block) { free(block); }\n"
+        "void lose() { kept = malloc(5000); }");
+  write("host.c", R"(#include <dlfcn.h>
+#include <stdlib.h>
+void* hand_over() { return malloc(1000); }
+int main(int argc, char** argv) {
+  void* plugin = dlopen("./deep.so", RTLD_DEEPBIND | (argc > 1 ? RTLD_LAZY : RTLD_NOW));
+  for (int i = 0; i < 10; ++i) ((void (*)(void*))dlsym(plugin, "take"))(hand_over());
+  for (int i = 0; i < 10; ++i) ((void (*)())dlsym(plugin, "lose"))();
+})");
+  succeed("gcc -g -shared -fPIC deep.c -o deep.so && gcc -g host.c -o host");
+  for (const char* command : {"./host", "./host lazy"}) {
+    const Report heap = heap_of(command);
+    EXPECT_THAT(figures(heap, "hand_over"), ElementsAre(10, 10'000, 0, 0));
+    EXPECT_THAT(figures(heap, "lose"), ElementsAre(10, 50'000, 50'000, 50'000));
+  }
+}
+
+TEST_F(Heap, ALeakIsNeitherTheRuntimesNorShortLivedAndTripsTheGate) {
+  write("leak.c",
+        "#include <stdlib.h>\nvolatile size_t huge = 1ul << 60;\n"
+        "int main(int argc, char** argv) { void* p = malloc(72 * 1024); if (realloc(p, huge) || argc > 1) free(p); }");
+  succeed("gcc -g -w leak.c -o leak && tarry record -t alloc -o clean.tarry ./leak frees");
+  const Report heap = heap_of("./leak");
+  EXPECT_EQ(heap["leaked_bytes"].number(), 72 * 1024);
+  EXPECT_EQ(heap["short_lived"].number(), 0);
+  const Report diff = report("diff clean.tarry p.tarry --metric leaked --fail-above 5%", 4);
+  EXPECT_EQ(diff["before"].number(), 0);
+  EXPECT_EQ(diff["after"].number(), 72 * 1024);
+  EXPECT_EQ(report("diff p.tarry clean.tarry --metric leaked --fail-above 5%")["after"].number(), 0);
+  EXPECT_EQ(report("diff clean.tarry clean.tarry --metric leaked --fail-above 0%")["after"].number(), 0);
+  EXPECT_EQ(run("tarry record -t alloc --rate 5 ./leak").status, 2);
+}
+
 }  // namespace
 }  // namespace tarry::testing

@@ -55,6 +55,19 @@ struct FileStamp {
   bool operator==(const FileStamp&) const = default;
 };
 
+/// Keeps a file within reach, though its name may go to another.
+class HeldFile {
+ public:
+  explicit HeldFile(const std::string& path);
+
+  /// A path that opens it. Where the system has no such thing, or it is no regular file, the path that was given.
+  const std::string& location() const { return location_; }
+
+ private:
+  Descriptor descriptor_;
+  std::string location_;
+};
+
 /// A regular file, mapped read-only. It stays readable after it is deleted or replaced by a rename.
 class MappedFile {
  public:

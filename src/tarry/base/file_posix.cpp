@@ -33,6 +33,14 @@ MemoryMap::~MemoryMap() {
   if (!bytes_.empty()) munmap(bytes_.data(), bytes_.size());
 }
 
+HeldFile::HeldFile(const std::string& path) : location_(path) {
+  struct stat status{};
+  if (path == "-" || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return;
+  descriptor_ = Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const std::string own = "/proc/self/fd/" + std::to_string(descriptor_.get());
+  if (access(own.c_str(), R_OK) == 0) location_ = own;
+}
+
 MappedFile::MappedFile(const std::string& path, uint64_t copy_limit) {
   // The path may come from a stranger's profile, and merely opening a device can set it off.
   if (struct stat status{}; stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode))

@@ -25,6 +25,8 @@ MemoryMap::~MemoryMap() {
 }
 
 /// Windows lets nobody replace a mapped file, so a copy lets go of it.
+HeldFile::HeldFile(const std::string& path) : location_(path) {}
+
 MappedFile::MappedFile(const std::string& path, uint64_t copy_limit)
     : descriptor_(
           descriptor_of(CreateFileA(path.c_str(), GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,

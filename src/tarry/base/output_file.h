@@ -24,13 +24,17 @@ class OutputFile {
 
   /// Gives the file its name for good. It stays open for writing.
   void keep();
-  /// Writes the file again if someone has deleted it meanwhile. Throws on failure.
-  void restore();
+  /// Where it is now, which is elsewhere if it was moved. Nothing if it has been deleted or replaced. Throws if
+  /// someone else has written to it.
+  std::optional<std::string> find() const;
+  /// Even after it has been deleted.
+  void copy_to(OutputFile& other) const;
 
  private:
   std::string path_;
   std::string provisional_path_;
   Descriptor descriptor_;
+  uint64_t size_ = 0;
 };
 
 }  // namespace tarry

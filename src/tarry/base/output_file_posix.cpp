@@ -40,7 +40,9 @@ void OutputFile::write(std::string_view data) {
   while (!data.empty()) {
     const ssize_t written = ::write(descriptor_.get(), data.data(), data.size());
     if (written < 0 && errno != EINTR) fail_with_errno("cannot write " + path_);
-    if (written > 0) data.remove_prefix(written);
+    if (written <= 0) continue;
+    data.remove_prefix(written);
+    size_ += written;
   }
 }
 
@@ -52,16 +54,30 @@ void OutputFile::keep() {
   provisional_path_.clear();
 }
 
-void OutputFile::restore() {
-  if (struct stat status{}; fstat(descriptor_.get(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_nlink > 0)
-    return;
-  OutputFile again(path_, false);
-  std::array<char, 1U << 16U> buffer{};
-  for (off_t offset = 0, count = 0; (count = pread(descriptor_.get(), buffer.data(), buffer.size(), offset)) > 0;
-       offset += count) {
-    again.write({buffer.data(), static_cast<size_t>(count)});
+std::optional<std::string> OutputFile::find() const {
+  struct stat own{};
+  if (fstat(descriptor_.get(), &own) != 0 || !S_ISREG(own.st_mode)) return path_;
+  // Writing to a file that was emptied leaves a hole at its start, and its size as expected.
+  char first = 0;
+  const bool has_hole = pread(descriptor_.get(), &first, 1, 0) == 1 && first == 0;
+  if (static_cast<uint64_t>(own.st_size) != size_ || has_hole) fail("something else has written over " + path_);
+  std::error_code error;
+  const std::string moved = std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(descriptor_.get()), error);
+  for (const std::string& path : {path_, moved}) {
+    if (struct stat found{};
+        stat(path.c_str(), &found) == 0 && found.st_dev == own.st_dev && found.st_ino == own.st_ino)
+      return path;
   }
-  again.keep();
+  return std::nullopt;
+}
+
+void OutputFile::copy_to(OutputFile& other) const {
+  std::array<char, 1U << 16U> buffer{};
+  for (off_t offset = 0, count = 0; (count = pread(descriptor_.get(), buffer.data(), buffer.size(), offset)) != 0;
+       offset += count) {
+    if (count < 0) fail_with_errno("cannot read " + path_);
+    other.write({buffer.data(), static_cast<size_t>(count)});
+  }
 }
 
 }  // namespace tarry

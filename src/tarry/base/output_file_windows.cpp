@@ -73,6 +73,8 @@ void OutputFile::keep() {
   if (!descriptor_) fail_with_last_error("cannot write " + path_);
 }
 
-void OutputFile::restore() {}
+std::optional<std::string> OutputFile::find() const { return path_; }
+
+void OutputFile::copy_to(OutputFile& /*other*/) const { fail("cannot read " + path_); }
 
 }  // namespace tarry

@@ -20,7 +20,8 @@ size_t harmless_length(std::string_view text) {
     point = point << 6U | (static_cast<uint8_t>(next) & 0x3FU);
   }
   const bool is_overlong = length > 2 && point < (length == 3 ? 0x800 : 0x10000);
-  const bool is_invalid = is_overlong || (point >= 0xD800 && point <= 0xDFFF) || point > 0x10FFFF;
+  const bool is_invalid =
+      is_overlong || (point >= 0xD800 && point <= 0xDFFF) || point == 0xFFFE || point == 0xFFFF || point > 0x10FFFF;
   const bool steers = point < 0xA0 || (point >= 0x2028 && point <= 0x202E) || (point >= 0x2066 && point <= 0x2069);
   return is_invalid || steers ? 0 : length;
 }

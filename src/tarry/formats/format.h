@@ -29,6 +29,8 @@ struct ReadOptions {
   CallSink* calls = nullptr;
   /// Is told how many bytes have been read.
   ProgressListener on_progress;
+  /// See `Input`.
+  std::string location;
 };
 
 using TextOutput = std::function<void(std::string_view)>;

@@ -31,7 +31,7 @@ const Format* recognise(const Input& input) {
 Result<const Format*> read_profile(const std::string& path, const ReadOptions& options, Profile& profile,
                                    SampleSink& sink) {
   return guarded([&] {
-    Input input(path, options.on_progress);
+    Input input(path, options.on_progress, options.location);
     const Format* format = recognise(input);
     if (format == nullptr) fail(fmt::format("{} {}", path, why_unreadable(input)));
     if (format->read == nullptr)

@@ -36,6 +36,8 @@ class LiveStore {
   virtual std::string failure() const = 0;
   /// Saves the rest and waits for it.
   virtual void finish() = 0;
+  /// Where the profile is. `finish` may change that, and leaves it empty if the profile is lost.
+  virtual std::string path() const = 0;
 };
 
 }  // namespace tarry

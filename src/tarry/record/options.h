@@ -87,6 +87,8 @@ struct RecordOutcome {
   int exit_status = 0;
   /// Why the profile stops before the program did; empty if it does not.
   std::string store_failure;
+  /// Where the profile is in the end; empty if it is lost.
+  std::string path;
 };
 
 /// Is told how a recording goes, in the process and thread that started it.

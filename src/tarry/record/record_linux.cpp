@@ -5,9 +5,11 @@
 // process keeps the terminal: it passes signals on and reports progress. It may be killed without harm to the profile.
 
 #include <poll.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 
 #include <fmt/core.h>
@@ -39,8 +41,23 @@ bool pass_keys_on(const Channel& recorder) {
   return true;
 }
 
+/// The recorder is gone. The program runs on, and must keep the terminal and get its signals until it ends.
+void await_program(CaughtSignals& signals, const Descriptor& program) {
+  for (std::array<pollfd, 2> watched{{{signals.descriptor(), POLLIN}, {program.get(), POLLIN}}};
+       watched.back().revents == 0; poll(watched.data(), watched.size(), -1)) {
+    while (const std::optional<CaughtSignal> signal = signals.next()) {
+      const bool ends = std::ranges::count(std::array{SIGINT, SIGTERM, SIGHUP, SIGQUIT}, signal->number) > 0;
+      if (const auto request = ends ? stop_request_for(*signal) : std::nullopt; request && !request->reached_program)
+        syscall(SYS_pidfd_send_signal, program.get(), request->signal, nullptr, 0);
+    }
+  }
+}
+
 Result<RecordOutcome> follow_recorder(CaughtSignals& signals, const Channel& recorder, bool reads_keys,
                                       RecordObserver& observer) {
+  constexpr const char* kKilled = "tarry's recorder process was killed, as happens when memory runs out";
+  Descriptor program;
+  std::string path;
   while (true) {
     std::array<pollfd, 3> watched{
         {{signals.descriptor(), POLLIN}, {recorder.descriptor(), POLLIN}, {reads_keys ? STDIN_FILENO : -1, POLLIN}}};
@@ -49,6 +66,12 @@ Result<RecordOutcome> follow_recorder(CaughtSignals& signals, const Channel& rec
     pass_signals_on(signals, recorder);
     while (const std::optional<Message> message = recorder.receive()) {
       switch (message->kind) {
+        case Message::Started:
+          program = Descriptor(static_cast<int>(syscall(SYS_pidfd_open, message->sender, 0)));
+          [[fallthrough]];
+        case Message::Saved:
+          path = message->text();
+          break;
         case Message::Progress:
           observer.on_progress(message->progress);
           break;
@@ -56,15 +79,18 @@ Result<RecordOutcome> follow_recorder(CaughtSignals& signals, const Channel& rec
           observer.on_store_failure(message->text());
           break;
         case Message::ProgramEnded:
+          program.close();
           pass_signals_on(signals, recorder);
           recorder.send({.kind = Message::NoMoreSignals});
           break;
         case Message::Finished:
-          return RecordOutcome{message->exit_status, message->text()};
+          return RecordOutcome{message->exit_status, message->text(), path};
         case Message::Failed:
           return tl::unexpected(Error{message->text(), message->error_kind});
         default:
-          return tl::unexpected(Error{"tarry's recorder process was killed. What it had saved can still be opened."});
+          if (program) observer.on_store_failure(kKilled);
+          if (program) await_program(signals, program);
+          return RecordOutcome{0, kKilled, path};
       }
     }
   }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <fstream>
 #include <future>
 
 #include <fmt/core.h>
@@ -42,6 +43,7 @@ void detach_from_program() {
   sigaction(SIGCHLD, &only_endings, nullptr);
   std::signal(SIGXFSZ, SIG_IGN);  // These two become errors of the write.
   std::signal(SIGPIPE, SIG_IGN);
+  std::ofstream("/proc/self/oom_score_adj") << 1000;  // If memory runs out, the recorder goes before the program.
   survive_truncated_files();
   allow_many_open_files();
 }
@@ -73,6 +75,8 @@ class Recording {
     sampler_->start(started_, started_ + options_.delay);
     target_->start();
     store_->start();
+    caller_.send(
+        Message{.kind = Message::Started, .sender = options_.pid ? 0 : target_->pid()}.with_text(store_->path()));
     // Where it is allowed, this keeps the reader ahead of a busy program that shares its CPU cgroup.
     setpriority(PRIO_PROCESS, gettid(), -15);
     sample_until_end();
@@ -83,7 +87,8 @@ class Recording {
     std::future<void> saved = std::async(std::launch::async, [this] { store_->finish(); });
     if (stop_ && !options_.pid) end_program();
     saved.get();
-    return {reached_time_limit_ ? 0 : target_->exit_status(), store_->failure()};
+    caller_.send(Message{.kind = Message::Saved}.with_text(store_->path()));
+    return {reached_time_limit_ ? 0 : target_->exit_status(), store_->failure().empty() ? failure_ : store_->failure()};
   }
 
  private:
@@ -105,46 +110,59 @@ class Recording {
       }
       if (sampler_ && elapsed >= next_progress_) report_progress(elapsed);
     }
-    if (!sampler_) return;
     collect();
     if (!paused_at_) toggle_pause();
-    paused_for_ += monotonic_now() - paused_at_.value_or(0);
+    with_sampler([&] {
+      paused_for_ += monotonic_now() - paused_at_.value_or(0);
+      sampler_->finish();
+      live_.profile.status.duration = monotonic_now() - started_;
+    });
+  }
+
+  /// Does nothing once sampling has stopped. A failure, such as a lack of memory, stops it and not the program.
+  template <class Body>
+  void with_sampler(const Body& body) {
+    if (!sampler_) return;
     const std::scoped_lock lock(live_.mutex);
-    sampler_->finish();
-    live_.profile.status.duration = monotonic_now() - started_;
+    const Result<void> result = guarded(body);
+    if (result) return;
+    sampler_.reset();
+    failure_ = "the recorder has failed: " + result.error().message;
+    live_.profile.report({"unfinished", Severity::Warning,
+                          fmt::format("The recorder failed ({}), so the report covers only the first {}.",
+                                      result.error().message, format_duration(live_.profile.status.duration))});
+    caller_.send(Message{.kind = Message::StoreFailed}.with_text(failure_));
   }
 
   void follow_runs() {
     const std::optional<Nanoseconds> duration = target_->take_finished_run();
     if (!duration) return;
-    if (sampler_) {
-      collect();
-      const std::scoped_lock lock(live_.mutex);
-      sampler_->end_run(*duration);
-    }
+    collect();
+    with_sampler([&] { sampler_->end_run(*duration); });
     target_->start_again();
   }
 
   void toggle_pause() {
-    if (!sampler_) return;
-    const std::scoped_lock lock(live_.mutex);
-    const Nanoseconds now = monotonic_now();
-    if (paused_at_) {
-      paused_for_ += now - *paused_at_;
-      paused_at_.reset();
-      sampler_->resume(std::max(now, started_ + options_.delay));
-    } else {
-      paused_at_ = now;
-      sampler_->pause();
-    }
+    with_sampler([&] {
+      const Nanoseconds now = monotonic_now();
+      if (paused_at_) {
+        paused_for_ += now - *paused_at_;
+        paused_at_.reset();
+        sampler_->resume(std::max(now, started_ + options_.delay));
+      } else {
+        paused_at_ = now;
+        sampler_->pause();
+      }
+    });
   }
 
   void collect() {
-    const std::scoped_lock lock(live_.mutex);
-    sampler_->collect();
-    for (const auto& [pid, cpu_time] : target_->take_reaped()) sampler_->reaped(pid, cpu_time);
-    live_.profile.status.duration = monotonic_now() - started_;
-    samples_ = live_.profile.status.samples;
+    with_sampler([&] {
+      sampler_->collect();
+      for (const auto& [pid, cpu_time] : target_->take_reaped()) sampler_->reaped(pid, cpu_time);
+      live_.profile.status.duration = monotonic_now() - started_;
+      samples_ = live_.profile.status.samples;
+    });
   }
 
   void report_progress(Nanoseconds elapsed) {
@@ -173,7 +191,7 @@ class Recording {
       while (lineage && lineage->parent != getpid()) lineage = lineage_of(lineage->parent);
       return lineage.has_value();
     }
-    if (sampler_) collect();
+    collect();
     const std::scoped_lock lock(live_.mutex);
     const Table<Process>& processes = live_.profile.processes;
     return sender == target_->pid() || std::ranges::any_of(processes.ids(), [&](ProcessId id) {
@@ -258,6 +276,8 @@ class Recording {
   std::unique_ptr<Sampler> sampler_;
   std::unique_ptr<LiveStore> store_;
 
+  /// Why sampling has stopped, if the store is not the cause.
+  std::string failure_;
   Nanoseconds started_ = 0;
   Nanoseconds next_progress_ = kProgressInterval;
   uint64_t samples_ = 0;

@@ -15,15 +15,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-int run_xctrace(std::vector<std::string> words) {
+ToolResult run_xctrace(std::vector<std::string> words, bool captures_errors = false) {
   if (const char* chosen = std::getenv("XCTRACE_BIN")) {
     words.insert(words.begin(), chosen);
   } else {
     words.insert(words.begin(), {"xcrun", "xctrace"});
   }
-  const Result<ToolResult> result = guarded([&] { return run_tool({words}); });
+  const Result<ToolResult> result =
+      guarded([&] { return run_tool({.command = words, .captures_errors = captures_errors}); });
   if (!result) fail(result.error().message + ". This recorder needs a Mac with Xcode, or XCTRACE_BIN set.");
-  return result->status;
+  return *result;
 }
 
 bool is_trace_bundle(const fs::path& path) {
@@ -66,15 +67,20 @@ void record_with_xctrace(const RecordOptions& options, const std::string& templa
   // The old trace stays until there is a new one.
   const fs::path output =
       replaces ? fs::path(destination).replace_extension(fmt::format("{}.trace", getpid())) : destination;
-  const int status = run_xctrace(record_arguments(options, template_name, output));
-  if (!is_trace_bundle(output))
-    fail(fmt::format("xctrace ended with status {} and left no trace. Its own message is above.", status));
+  // The program may share the stream, and must not lose its terminal.
+  const bool is_watched = isatty(STDERR_FILENO) == 0;
+  const ToolResult result = run_xctrace(record_arguments(options, template_name, output), is_watched);
+  if (!is_trace_bundle(output)) {
+    fail(fmt::format("xctrace ended with status {} and left no trace. {}", result.status,
+                     is_watched && result.output.empty() ? "It printed nothing on standard error."
+                                                         : "If it gave a reason, that is above."));
+  }
   if (!replaces) return;
   fs::remove_all(destination);
   fs::rename(output, destination);
 }
 
-int list_xctrace_templates() { return run_xctrace({"list", "templates"}); }
+int list_xctrace_templates() { return run_xctrace({"list", "templates"}).status; }
 
 void sign_for_profiling(const std::string& program) {
   const std::string entitlements = program + ".entitlements";

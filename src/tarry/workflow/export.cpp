@@ -57,7 +57,10 @@ Result<void> export_profile(OpenProfile& opened, const Format& format, const Tex
   return guarded([&] {
     if (format.write != nullptr) return format.write(opened.profile(), opened.selection().tree, output);
     or_fail(opened.check_replay());
-    if (&format == &kTarryFormat) opened.load_hot_code();
+    if (&format == &kTarryFormat) {
+      opened.load_hot_code();
+      opened.narrow_heap_history();
+    }
     or_fail(opened.replay(
         *format.write_events({opened.profile(), opened.selection().tree, output, opened.has_single_calls()})));
   });

@@ -42,6 +42,7 @@ Result<std::unique_ptr<OpenProfile>> OpenProfile::open(const std::string& path, 
 
 OpenProfile::OpenProfile(std::string path, OpenOptions options)
     : path_(std::move(path)),
+      file_(path_),
       options_(std::move(options)),
       symbolizer_(profile_, options_.symbols),
       tally_(options_.query.window, options_.query.bucket),
@@ -69,6 +70,7 @@ ReadOptions OpenProfile::read_options() {
   ReadOptions options = options_.read;
   options.binaries = &symbolizer_;
   options.calls = &durations_;
+  options.location = file_.location();
   return options;
 }
 
@@ -121,6 +123,7 @@ Result<std::optional<Annotation>> OpenProfile::annotate(std::string_view functio
 
 Result<std::vector<Selection>> OpenProfile::select_each(const std::vector<size_t>& metrics) {
   return guarded([&] {
+    std::erase_if(findings_, [](const Diagnostic& finding) { return finding.code == "other-events"; });
     std::vector<Selection> selections;
     for (const size_t metric : metrics) {
       Query in_metric = query();
@@ -166,10 +169,16 @@ Selection OpenProfile::without_allocators() const {
 
 Diff OpenProfile::compare_with(OpenProfile& after, size_t top) {
   Diagnostics all;
-  for (const OpenProfile* each : {this, &after}) add_with_path(each->path_, each->diagnostics(), all);
+  for (OpenProfile* each : {this, &after}) {
+    // A heap is counted exactly, so that nothing leaked is a figure like any other.
+    if (is_heap_metric(each->selection_.tree.metric) && each->tally_.span() &&
+        each->tally_.total(each->selection_.metric).is_zero())
+      std::erase_if(each->findings_, [](const Diagnostic& finding) { return finding.severity == Severity::Error; });
+    add_with_path(each->path_, each->diagnostics(), all);
+  }
   findings_ = all;
   findings_are_all_ = true;
-  if (selection_.empty() || after.selection_.empty()) return {};
+  if (std::ranges::count(all, Severity::Error, &Diagnostic::severity) > 0) return {};
   return compare({profile_, without_allocators().tree}, {after.profile_, after.without_allocators().tree}, top,
                  findings_);
 }
@@ -224,8 +233,8 @@ Result<CallsReport> OpenProfile::calls(const CallsOptions& options) {
 }
 
 Result<void> OpenProfile::check_replay() const {
-  if (std::error_code error;
-      std::filesystem::is_regular_file(to_path(path_), error) || std::filesystem::is_directory(to_path(path_), error))
+  if (std::error_code error; std::filesystem::is_regular_file(to_path(file_.location()), error) ||
+                             std::filesystem::is_directory(to_path(path_), error))
     return {};
   return tl::unexpected(
       Error{"a profile is read twice for this, so it cannot come through a pipe. Save it to a file."});
@@ -237,12 +246,30 @@ Result<void> OpenProfile::replay(EventSink& sink) {
     Profile again;
     Symbolizer binaries(again, options_.symbols);
     EventFilter filter(profile_, query(), selection_, sink);
-    ReadOptions options = options_.read;
+    ReadOptions options = read_options();
     options.binaries = &binaries;
     options.calls = &filter;
     or_fail(read_profile(path_, options, again, filter));
     sink.finish();
   });
+}
+
+void OpenProfile::narrow_heap_history() {
+  HeapHistory& history = profile_.heap;
+  if (!query().leaves_out_samples()) return;
+  history.sizes.clear();
+  if (query().pid || !query().thread.empty()) history.points.clear();
+  const TimeWindow& window = query().window;
+  std::vector<HeapHistory::Point> inside;
+  for (const HeapHistory::Point& point : history.points) {
+    if (point.time < window.start) {
+      inside = {{window.start, point.live, point.live}};
+    } else if (point.time < window.end) {
+      inside.push_back(point);
+    }
+  }
+  if (!inside.empty() && window.end < profile_.status.duration) inside.push_back({window.end});
+  history.points = std::move(inside);
 }
 
 void OpenProfile::load_hot_code() {

@@ -6,6 +6,7 @@
 #include <tarry/analysis/diff.h>
 #include <tarry/analysis/heap.h>
 #include <tarry/analysis/slides.h>
+#include <tarry/base/file.h>
 #include <tarry/formats/format.h>
 #include <tarry/symbolize/symbolizer.h>
 
@@ -64,6 +65,8 @@ class OpenProfile {
   Result<void> check_replay() const;
   /// Reads the profile again, and gives `sink` what the query's threads did in its window.
   Result<void> replay(EventSink& sink);
+  /// Drops what the profile says of the whole heap, where the query leaves part of that out.
+  void narrow_heap_history();
   /// Adds the machine code of the heaviest functions to the profile.
   void load_hot_code();
   Slides slides(size_t top);
@@ -82,6 +85,7 @@ class OpenProfile {
   std::vector<std::string> source_of(const std::string& file, ModuleId module, FileAddress address);
 
   std::string path_;
+  HeldFile file_;
   OpenOptions options_;
   Profile profile_;
   Symbolizer symbolizer_;

@@ -28,8 +28,13 @@ constexpr auto kLongestWaitForNames = 300ms;
 /// Appends to a `.tarry` file as a recording goes. Samples wait briefly for their names, but never for a large binary.
 class FileStore final : public LiveStore {
  public:
-  FileStore(LiveProfile& live, const std::string& path, bool force)
-      : live_(live), namer_(live), file_(create_output(path, force)) {
+  FileStore(LiveProfile& live, const std::string& path, IfTaken if_taken)
+      : live_(live),
+        namer_(live),
+        file_(if_taken == IfTaken::AddNumber ? create_at_unused_path(path)
+                                             : create_output(path, if_taken == IfTaken::Replace)),
+        path_(file_->path()),
+        place_(std::filesystem::absolute(to_path(path_)).string()) {
     file_->write(file_header());
     write();
   }
@@ -46,18 +51,26 @@ class FileStore final : public LiveStore {
 
   void finish() override {
     saver_ = {};
-    if (!failure().empty()) return;
+    if (failure().empty()) fail_softly([&] { save_rest(); });
+    // The program may have cleaned its folder, or another recording may have taken the name.
+    path_.clear();
     fail_softly([&] {
-      save(LiveNamer::Pass::Last);
-      if (naming_.valid()) naming_.get();
-      namer_.catch_up(LiveNamer::Pass::Last);
-      write();
-      file_->write(frame_chunk(TarryEncoder::encode_ending(live_.profile.status)));
-      file_->restore();  // The program may have cleaned its folder.
+      const std::optional<std::string> found = file_->find();
+      path_ = found ? *found : rescue(*file_, place_);
     });
   }
 
+  std::string path() const override { return path_; }
+
  private:
+  void save_rest() {
+    save(LiveNamer::Pass::Last);
+    if (naming_.valid()) naming_.get();
+    namer_.catch_up(LiveNamer::Pass::Last);
+    write();
+    file_->write(frame_chunk(TarryEncoder::encode_ending(live_.profile.status)));
+  }
+
   template <class Body>
   void fail_softly(const Body& body) {
     const Result<void> result = guarded(body);
@@ -103,6 +116,8 @@ class FileStore final : public LiveStore {
   LiveNamer namer_;
   TarryEncoder encoder_;
   std::unique_ptr<OutputFile> file_;
+  std::string path_;
+  std::string place_;
   mutable std::mutex failure_mutex_;
   std::string failure_;
   std::future<void> naming_;
@@ -111,9 +126,10 @@ class FileStore final : public LiveStore {
 
 }  // namespace
 
-Result<RecordOutcome> record_to_file(const RecordOptions& options, const std::string& path, bool force,
+Result<RecordOutcome> record_to_file(const RecordOptions& options, const std::string& path, IfTaken if_taken,
                                      RecordObserver& observer) {
-  return record(options, [&](LiveProfile& live) { return std::make_unique<FileStore>(live, path, force); }, observer);
+  return record(
+      options, [&](LiveProfile& live) { return std::make_unique<FileStore>(live, path, if_taken); }, observer);
 }
 
 std::string default_profile_path(const std::string& folder, std::string_view program, std::string_view template_name,
@@ -128,11 +144,7 @@ std::string default_profile_path(const std::string& folder, std::string_view pro
   std::error_code error;
   if (!folder.empty()) std::filesystem::create_directories(to_path(folder), error);
   stem = fmt::format("{}_{:%Y-%m-%d_%H%M%S}", stem, fmt::localtime(std::time(nullptr)));
-  stem = (to_path(folder) / stem).string();
-  std::string path = stem + std::string(extension);
-  for (int number = 2; std::filesystem::exists(to_path(path), error); ++number)
-    path = fmt::format("{}_{}{}", stem, number, extension);
-  return path;
+  return (to_path(folder) / stem).string() + std::string(extension);
 }
 
 }  // namespace tarry

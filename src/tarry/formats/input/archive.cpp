@@ -89,8 +89,8 @@ void Archive::sort_names() { std::ranges::sort(names_); }
 
 std::unique_ptr<Archive> open_folder(const std::string& path) { return std::make_unique<Folder>(path); }
 
-std::unique_ptr<Archive> open_zip(const std::string& path) {
-  return std::make_unique<Zip>(zip_open(path.c_str(), ZIP_RDONLY, nullptr), path, std::filesystem::file_size(path));
+std::unique_ptr<Archive> open_zip(const std::string& path, const std::string& name) {
+  return std::make_unique<Zip>(zip_open(path.c_str(), ZIP_RDONLY, nullptr), name, std::filesystem::file_size(path));
 }
 
 std::unique_ptr<Archive> open_zip(Bytes content, const std::string& name) {

@@ -35,7 +35,7 @@ class Archive {
 
 /// They throw if there is no such archive, or if it has too many files to be a profile.
 std::unique_ptr<Archive> open_folder(const std::string& path);
-std::unique_ptr<Archive> open_zip(const std::string& path);
+std::unique_ptr<Archive> open_zip(const std::string& path, const std::string& name);
 /// `content` must outlive the archive. `name` is for messages.
 std::unique_ptr<Archive> open_zip(Bytes content, const std::string& name);
 

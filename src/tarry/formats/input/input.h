@@ -8,10 +8,12 @@ namespace tarry {
 /// compressed, or alone in a zip archive, is a stream like any other.
 class Input {
  public:
-  /// Throws if `path` cannot be read.
-  explicit Input(std::string path, ProgressListener on_progress = {});
+  /// Throws if `path` cannot be read. If there is a `location`, that is opened, and `path` is only its name.
+  explicit Input(std::string path, ProgressListener on_progress = {}, const std::string& location = "");
 
   const std::string& path() const { return path_; }
+  /// Opens it again.
+  const std::string& location() const { return location_; }
   /// Null for a stream.
   const Archive* archive() const { return stream_ ? nullptr : archive_.get(); }
   /// The first few kilobytes of a stream; empty for an archive.
@@ -25,6 +27,7 @@ class Input {
 
  private:
   std::string path_;
+  std::string location_;
   uint64_t stored_size_ = 0;
   ReadMeter meter_;
   std::unique_ptr<Archive> archive_;

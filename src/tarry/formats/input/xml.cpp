@@ -14,6 +14,12 @@ constexpr size_t kLongestXmlText = 16U << 20U;
 
 const char* as_characters(const xmlChar* text) { return reinterpret_cast<const char*>(text); }
 
+/// Xcode 27 writes attributes such as `resident-%="50"`, which XML forbids.
+void mend_names(std::span<char> text) {
+  const std::string_view view(text.data(), text.size());
+  for (size_t at = 0; (at = view.find("%=\"", at)) != std::string_view::npos;) text[at] = '_';
+}
+
 class XmlParser {
  public:
   XmlParser(ByteSource& source, XmlHandler& handler) : source_(source), handler_(handler) {}
@@ -53,8 +59,14 @@ class XmlParser {
   static int on_read(void* self, char* buffer, int size) {
     size_t count = 0;
     safely(self, [&](XmlParser& parser) {
-      count = parser.source_.read({reinterpret_cast<uint8_t*>(buffer), static_cast<size_t>(size)}).size();
-      parser.has_read_all_ = count < static_cast<size_t>(size);
+      const std::span<uint8_t> room(reinterpret_cast<uint8_t*>(buffer), static_cast<size_t>(size));
+      // The last bytes are spare, so that what is mended is never cut in two.
+      count = parser.source_.read(room.first(room.size() - 2)).size();
+      parser.has_read_all_ = count < room.size() - 2;
+      while (count > 0 && count < room.size() && (buffer[count - 1] == '%' || buffer[count - 1] == '=') &&
+             !parser.source_.read(room.subspan(count, 1)).empty())
+        ++count;
+      mend_names({buffer, count});
     });
     return static_cast<int>(count);
   }

@@ -63,7 +63,7 @@ void read_basic_log(Input& input, const ReadOptions& options, Profile& profile, 
   };
   if (!input.can_be_read_again())
     fail("a basic XRay log is read twice, so it cannot come through a pipe. Save it to a file.");
-  for_each_basic_record(Input(input.path()).stream(), header.is_swapped, note_time);
+  for_each_basic_record(Input(input.location()).stream(), header.is_swapped, note_time);
   log.set_start(start.value_or(0));
   log.finish(for_each_basic_record(input.stream(), header.is_swapped, [&](const BasicRecord& record) {
     if (record.type == BasicRecord::Argument) return log.set_argument(record.argument(header.is_swapped));

@@ -12,6 +12,17 @@
 namespace tarry {
 namespace {
 
+/// As in JSON, but YAML forbids surrogate pairs.
+std::string yaml_text(std::string_view text) {
+  std::string quoted = json_text(text);
+  for (size_t at = 0; (at = quoted.find('\\', at)) != std::string::npos; at += 2) {
+    const auto unit = [&](size_t offset) { return std::stoul(quoted.substr(at + offset, 4), nullptr, 16); };
+    if (quoted[at + 1] == 'u' && unit(2) >> 10U == 0x36)
+      quoted.replace(at, 12, fmt::format("\\U{:08x}", 0x10000 + (unit(2) % 0x400 << 10U) + unit(8) % 0x400));
+  }
+  return quoted;
+}
+
 /// In the order of `XrayKind`, and then the two kinds of custom event.
 constexpr std::array<std::string_view, 6> kYamlKinds{"function-enter",     "function-exit", "function-tail-exit",
                                                      "function-enter-arg", "custom-event",  "typed-event"};
@@ -84,8 +95,8 @@ class YamlWriter final : public EventSink {
       const CallEventKind plain = event.kind == CallEventKind::JumpOut ? CallEventKind::TailExit : event.kind;
       if (plain > CallEventKind::EnterWithArgument && !is_custom) continue;
       const size_t kind = is_custom ? kFirstCustomKind + (event.value != 0 ? 1 : 0) : static_cast<size_t>(plain);
-      std::string rest = is_custom ? "data: " + json_text(event.data)
-                                   : "function: " + json_text(profile_.function_name(event.function));
+      std::string rest = is_custom ? "data: " + yaml_text(event.data)
+                                   : "function: " + yaml_text(profile_.function_name(event.function));
       if (event.kind == CallEventKind::EnterWithArgument) rest += fmt::format(", args: [ {} ]", event.value);
       output_(fmt::format("  - {{ type: {}, func-id: {}, cpu: 0, thread: {}, process: {}, kind: {}, tsc: {}, {} }}\n",
                           is_custom ? event.value % 65536 : 0, profile_.trace.id_of(event.function), thread.tid,

@@ -17,9 +17,11 @@ struct Message {
     TogglePause,
     NoMoreSignals,  ///< The answer to ProgramEnded.
     // From the recorder:
+    Started,  ///< `sender` is the program, and the text is where the profile is.
     Progress,
     StoreFailed,
     ProgramEnded,
+    Saved,  ///< The text is where the profile is now.
     Finished,
     Failed,
   };
@@ -31,7 +33,7 @@ struct Message {
   RecordProgress progress;
   int exit_status = 0;
   ErrorKind error_kind = ErrorKind::Failure;
-  std::array<char, 2048> characters{};
+  std::array<char, 4096> characters{};
 
   std::string text() const { return characters.data(); }
   Message with_text(std::string_view text) && {

@@ -22,7 +22,6 @@ void await_word(int gate) {
 }
 
 [[noreturn]] void become_program(int answer, Launch& launch) {
-  prctl(PR_SET_PDEATHSIG, SIGTERM);  // If the recorder is killed, nobody else would end the program.
   for (std::string& setting : launch.environment) putenv(setting.data());
   std::vector<char*> arguments;
   arguments.reserve(launch.command.size() + 1);
@@ -69,7 +68,6 @@ int run_once(int gate, Launch& launch) {
 }  // namespace
 
 void launch_when_told(int gate, Launch launch) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
   await_word(gate);
   if (launch.timed_runs == 0) become_program(gate, launch);
   for (uint32_t run = 1;; ++run) {

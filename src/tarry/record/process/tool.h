@@ -10,6 +10,8 @@ struct ToolCall {
   /// NAME=VALUE settings.
   std::vector<std::string> environment;
   bool captures_output = false;
+  /// In place of the above. They are passed on too.
+  bool captures_errors = false;
 };
 
 struct ToolResult {

@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 
 #include <tarry/base/error.h>
 #include <tarry/base/file.h>
@@ -65,6 +66,7 @@ pid_t spawn(ToolCall& call, int output) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   if (call.captures_output) posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  if (call.captures_errors) posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
   pid_t pid = 0;
   const int reason = posix_spawnp(&pid, call.command.front().c_str(), &actions, nullptr,
                                   pointers_to(call.command).data(), pointers_to(call.environment).data());
@@ -90,8 +92,10 @@ ToolResult run_tool(ToolCall call) {
 
   ToolResult result;
   std::array<char, 4096> buffer{};
-  for (ssize_t size = 0; (size = read(reading.get(), buffer.data(), buffer.size())) > 0;)
+  for (ssize_t size = 0; (size = read(reading.get(), buffer.data(), buffer.size())) > 0;) {
     result.output.append(buffer.data(), size);
+    if (call.captures_errors) std::fwrite(buffer.data(), 1, size, stderr);
+  }
   int status = 0;
   waitpid(running_tool, &status, 0);
   result.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);

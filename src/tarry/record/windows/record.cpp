@@ -142,7 +142,7 @@ Result<RecordOutcome> record(const RecordOptions& options, const StoreFactory& m
     const std::unique_ptr<LiveStore> store = make_store(live);
     const int status = WindowsRecording(options, live, *store, observer).run();
     store->finish();
-    return RecordOutcome{status, store->failure()};
+    return RecordOutcome{status, store->failure(), store->path()};
   });
 }
 

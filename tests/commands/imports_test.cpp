@@ -77,5 +77,33 @@ TEST_F(Imports, FoldedStacksAreReadAsPeopleSaveThem) {
   EXPECT_THAT(report("hotspots noisy").codes(), Contains("skipped-lines"));
 }
 
+TEST_F(Imports, FoldedStacksMayHaveFractionsOrTwoColumns) {
+  write("p.folded", "main;parse 900.5\nmain;lex 800.25\nmain;draw 3.25\nmain;load 50.0\n");
+  EXPECT_EQ(report("hotspots p.folded")["total"].number(), 1754);
+  write("p.folded", "main;parse 0.003\nmain;lex 0.001\n");
+  EXPECT_EQ(report("hotspots p.folded").self_share("parse"), 75);
+  write("p.folded", "main;parse 100 400\nmain;draw 300 10\n");
+  EXPECT_THAT(report("counters p.folded")["rows"].named("parse").series("values"), ElementsAre(100, 400));
+  EXPECT_THAT(report("hotspots p.folded").codes(), Contains("other-events"));
+  write("p.folded", "main;worker 1 30\nmain;worker 2 10\n");
+  EXPECT_EQ(report("hotspots p.folded").self_share("worker 1"), 75);
+}
+
+TEST_F(Imports, PprofDropsTheFramesThatItNamesAndInventsNoStates) {
+  write("p.folded", "main;load;pool_get;note 3000\nmain;save;pool_put;note 1000\n");
+  succeed("tarry export p.folded --format pprof | gunzip >plain.pb");
+  // A field that is added at the end counts like any other. The new string's index is the count of those before.
+  const std::string strings = succeed("protoc --decode_raw <plain.pb | grep -c '^6[: ]'");
+  const std::string pattern = "pool_(?:get|put)";
+  write("dropped.pb", read("plain.pb") + std::string{6 << 3 | 2, static_cast<char>(pattern.size())} + pattern +
+                          std::string{7 << 3, static_cast<char>(std::stoi(strings))});
+  EXPECT_EQ(succeed("tarry export dropped.pb --format folded"), "main;load 3000\nmain;save 1000\n");
+
+  write("wall.pb", std::string("\x0a\x04\x08\x01\x10\x02\x12\x02\x10\x05\x32\0\x32\x04wall\x32\x0bnanoseconds", 31));
+  const Report wall = report("hotspots wall.pb");
+  EXPECT_EQ(wall["metric"]["name"].text(), "wall-time");
+  EXPECT_FALSE(wall.has("thread_states") && wall["thread_states"].size() > 0);
+}
+
 }  // namespace
 }  // namespace tarry::testing

@@ -3,6 +3,7 @@
 #include <tarry/analysis/counters.h>
 #include <tarry/analysis/function_match.h>
 #include <tarry/base/text.h>
+#include <tarry/model/event_name.h>
 
 namespace tarry {
 namespace {
@@ -10,10 +11,14 @@ namespace {
 /// Each vendor has its own names.
 std::optional<size_t> find_counter(const std::vector<Metric>& metrics,
                                    std::initializer_list<std::string_view> patterns) {
-  for (const std::string_view pattern : patterns) {
-    for (size_t index = 0; index < metrics.size(); ++index) {
-      if (metrics[index].unit != kUnitCount && matches_wildcards(pattern, lower_case(metrics[index].name)))
-        return index;
+  for (const bool allows_unit : {false, true}) {
+    for (const std::string_view pattern : patterns) {
+      for (size_t index = 0; index < metrics.size(); ++index) {
+        const EventName name(metrics[index].name);
+        if (metrics[index].unit != kUnitCount && (allows_unit || name.unit.empty()) &&
+            matches_wildcards(pattern, lower_case(name.event)))
+          return index;
+      }
     }
   }
   return std::nullopt;
@@ -40,6 +45,9 @@ std::vector<Ratio> find_ratios(const std::vector<Metric>& metrics) {
       ratios.push_back({metrics[index].name + (instructions ? "/1k instructions" : "/1k cycles"), index, *base, 1000});
     }
   }
+  std::erase_if(ratios, [&](const Ratio& ratio) {
+    return !EventName(metrics[ratio.numerator].name).has_scope_of(EventName(metrics[ratio.denominator].name));
+  });
   return ratios;
 }
 

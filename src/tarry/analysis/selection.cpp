@@ -170,6 +170,8 @@ Selection select(Profile& profile, const Tally& tally, const Query& query, Diagn
     return {metric, {selection.tree.metric}};
   }
 
+  if (query.metric.empty() && !profile.outline.left_out_by_default.empty())
+    diagnostics.push_back({"other-events", Severity::Note, profile.outline.left_out_by_default});
   // The kernel's totals give it weight even so.
   if (profile.run.requested_rate != 0 && profile.status.samples == 0 && selection.tree.total().samples == 0)
     diagnostics.push_back({"no-samples", Severity::Warning, why_no_samples(profile)});

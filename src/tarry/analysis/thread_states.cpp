@@ -44,6 +44,10 @@ std::vector<ThreadStates> find_thread_states(const Profile& profile, const Tally
     }
   });
 
+  // Another tool's wall time need not say whether a thread ran.
+  const auto has_waited = [](const auto& entry) { return entry.second.running < entry.second.total(); };
+  if (profile.run.requested_rate == 0 && std::ranges::none_of(threads, has_waited)) return {};
+
   std::vector<ThreadStates> rows;
   std::vector<std::map<WaitPlace, Nanoseconds>> waits_of_rows;
   std::map<std::pair<std::string_view, WaitPlace>, size_t> parked;

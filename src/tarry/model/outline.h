@@ -31,6 +31,8 @@ struct Outline {
 
   /// The metric that the tool itself shows first.
   std::string main_metric;
+  /// What a report of that metric leaves out, where the file has other samples. Empty if it has none.
+  std::string left_out_by_default;
   /// What one sample is. Only a "sample" is subject to chance.
   std::string sample_noun = "sample";
   /// Why there are no samples, if the reader knows better than a general message would.

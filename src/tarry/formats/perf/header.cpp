@@ -54,6 +54,7 @@ void Header::add_event(Bytes attributes, Bytes ids) {
   const uint64_t flags = in.u64();
   if (const bool is_frequency = (flags >> 10U & 1U) != 0; is_frequency)
     event.period = event.is_clock && event.period != 0 ? kSecond / event.period : 1;
+  event.is_inherited = (flags >> 1U & 1U) != 0;
   event.stamps_every_record = (flags >> 18U & 1U) != 0;
   in.skip(24);
   const uint64_t branches = in.u64();

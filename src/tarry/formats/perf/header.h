@@ -38,6 +38,7 @@ struct Event {
   uint64_t period = 0;
   uint64_t fields = 0;
   uint64_t counter_format = 0;
+  bool is_inherited = false;
   bool stamps_every_record = false;
   bool has_branch_index = false;
   bool has_branch_counters = false;

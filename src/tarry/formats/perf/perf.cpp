@@ -5,6 +5,7 @@
 #include <tarry/base/byte_reader.h>
 #include <tarry/base/file.h>
 #include <tarry/base/text.h>
+#include <tarry/formats/perf/event_metrics.h>
 #include <tarry/formats/perf/perf.h>
 #include <tarry/formats/perf/record_stream.h>
 #include <tarry/formats/perf/stacks.h>
@@ -21,15 +22,16 @@ class PerfReader {
       : input_(input),
         profile_(profile),
         sink_(sink),
-        code_(header_, input.can_be_read_again() ? MappedFile(input.path()).stamp().modified : unix_now(),
+        code_(header_, input.can_be_read_again() ? MappedFile(input.location()).stamp().modified : unix_now(),
               options.binaries, profile),
         stacks_(header_, code_, kernel_, profile) {}
 
   void read() {
     const std::string damage = read_records(input_, header_, [this](const Record& record) { take(record); });
     if (!damage.empty() && header_.events.empty()) fail(damage);
+    while (!deferred_.empty()) complete_samples(deferred_.begin()->first, {});
     batch_.flush_to(sink_);
-    add_metrics();
+    metrics_.finish();
     code_.finish();
     stacks_.report();
     describe();
@@ -47,6 +49,10 @@ class PerfReader {
     switch (record.header.type) {
       case RecordType::Sample:
         return add_sample(record);
+      case RecordType::DeferredChain: {
+        const uint64_t cookie = in.u64();
+        return complete_samples(cookie, in.take(8 * std::min<uint64_t>(in.u64(), UINT32_MAX)));
+      }
       case RecordType::Mapping:
       case RecordType::Mapping2:
         return add_mapping(record);
@@ -105,36 +111,38 @@ class PerfReader {
     code_.map(mapping, false, owner.id, owner.code);
   }
 
-  /// In a pipe the names come after the events, but before the samples.
-  void add_metrics() {
-    for (const Event& event : std::span(header_.events).subspan(metrics_.size())) {
-      const char* unit = contains(event.name, "cycles") ? kUnitCycles : kUnitEvents;
-      std::string name = event.name;
-      if (std::ranges::count(profile_.metrics(), name, &Metric::name) > 0)
-        name += fmt::format("#{}", metrics_.size() + 1);
-      metrics_.push_back(event.is_dummy ? 0 : profile_.intern(Metric{name, event.is_clock ? kUnitNanoseconds : unit}));
+  void add_sample(const Record& record) {
+    constexpr size_t kMostDeferred = 1U << 16U;
+    decode_sample(header_, record, raw_);
+    if (header_.events[raw_.event].is_dummy) return;
+    const std::optional<uint64_t> cookie = raw_.deferral_cookie();
+    if (!cookie || deferred_.size() >= kMostDeferred) return add_decoded_sample(record.header);
+    deferred_.emplace(*cookie, std::pair(record.header, std::vector(record.body.begin(), record.body.end())));
+  }
+
+  /// The program's part of a chain can come later, as the thread leaves the kernel.
+  void complete_samples(uint64_t cookie, Bytes callers) {
+    while (const auto waiting = deferred_.extract(cookie)) {
+      const auto& [header, body] = waiting.mapped();
+      decode_sample(header_, {header, body}, raw_);
+      std::vector<uint8_t> chain(raw_.chain.begin(), raw_.chain.end() - sizeof cookie);
+      chain.insert(chain.end(), callers.begin(), callers.end());
+      raw_.chain = chain;
+      add_decoded_sample(header);
     }
   }
 
-  void add_sample(const Record& record) {
-    decode_sample(header_, record, raw_);
-    if (header_.events[raw_.event].is_dummy) return;
-    add_metrics();
+  void add_decoded_sample(const RecordHeader& header) {
+    // perf gives its totals of time off the CPU a date in the far future, to put them last.
+    constexpr Nanoseconds kUndated = ~uint64_t{0} << 32U;
+    if (raw_.time >= kUndated) raw_.time = start_.value_or(0) + profile_.status.duration;
     if (!start_) start_ = raw_.time;
     code_.set_time(raw_.time);
     Sample sample{raw_.time - std::min(raw_.time, *start_), thread(raw_.pid, raw_.tid), raw_.cpu.value_or(kUnknownCpu)};
-    stacks_.build(raw_, record.header.is_in_kernel(), process(raw_.pid).code, sample);
+    stacks_.build(raw_, header.is_in_kernel(), process(raw_.pid).code, sample);
     profile_.status.duration = std::max(profile_.status.duration, sample.time);
     ++profile_.status.samples;
-
-    weights_.assign(profile_.metrics().size(), kNoWeight);
-    weights_[metrics_[raw_.event]] = raw_.period;
-    for (const auto& [id, total] : raw_.counters) {
-      const auto event = header_.event_of_id.find(id);
-      const uint64_t before = std::exchange(totals_[id], total);
-      if (event != header_.event_of_id.end()) weights_[metrics_[event->second]] = total - std::min(total, before);
-    }
-    batch_.add(sample, weights_);
+    batch_.add(sample, metrics_.weigh(raw_));
     batch_.flush_if_full(sink_);
   }
 
@@ -164,14 +172,13 @@ class PerfReader {
   SampleStacks stacks_;
   std::map<uint32_t, LiveProcess> processes_;
   std::map<uint32_t, ThreadId> threads_;
-  /// By event.
-  std::vector<size_t> metrics_;
-  std::map<uint64_t, uint64_t> totals_;
+  EventMetrics metrics_{header_, profile_};
+  /// Samples that wait for the rest of their chain, by its cookie.
+  std::multimap<uint64_t, std::pair<RecordHeader, std::vector<uint8_t>>> deferred_;
   std::optional<Nanoseconds> start_;
   uint64_t lost_records_ = 0;
   uint64_t lost_samples_ = 0;
   RawSample raw_;
-  std::vector<uint64_t> weights_;
   SampleBatch batch_;
 };
 

@@ -20,6 +20,7 @@ class TimeOrder {
   explicit TimeOrder(const std::function<void(const Record&)>& take) : take_(take) {}
 
   void add(Nanoseconds time, const Record& record) {
+    if (time == 0 && record.header.type == RecordType::DeferredChain) time = newest_;  // It follows its samples.
     if (time == 0 || time == UINT64_MAX) return take_(record);
     newest_ = std::max(newest_, time);
     waiting_.push_back({time, record.header, {record.body.begin(), record.body.end()}});
@@ -151,23 +152,40 @@ struct FileHeader {
   std::array<uint64_t, 4> features{};
 };
 
-Bytes part_of(Bytes bytes, uint64_t start, const FilePart& part) {
-  return ByteReader(bytes, part.offset - start).take(part.size);
-}
+/// A file but for its data.
+struct FileEnds {
+  std::vector<uint8_t> head;
+  uint64_t tail_start = UINT64_MAX;
+  std::vector<uint8_t> tail;
 
-/// They follow the data that they describe.
-void read_features(const std::string& path, const FileHeader& file, Header& header) {
+  Bytes operator[](const FilePart& part) const {
+    return part.offset < tail_start ? ByteReader(head, part.offset).take(part.size)
+                                    : ByteReader(tail, part.offset - tail_start).take(part.size);
+  }
+};
+
+void read_tail(const std::string& path, const FileHeader& file, FileEnds& ends) {
   Input again(path);
-  const uint64_t start = file.data.offset + file.data.size;
-  again.stream().skip(start);
-  std::vector<uint8_t> rest;
-  again.stream().read_up_to(kLargestPart, rest);
-  ByteReader table(rest);
-  for (uint64_t left = file.features[0]; left != 0; left &= left - 1)
-    header.add_feature(std::countr_zero(left), part_of(rest, start, table.read<FilePart>()));
+  ends.tail_start = file.data.offset + file.data.size;
+  again.stream().skip(ends.tail_start);
+  again.stream().read_up_to(kLargestPart, ends.tail);
 }
 
-FileHeader read_file_header(ByteSource& source, std::vector<uint8_t>& head, Header& header) {
+/// They come before the data, or after it where `perf inject` has made a file from a pipe.
+void read_events(const FileHeader& file, const FileEnds& ends, Header& header) {
+  for (ByteReader events(ends[file.events]); !events.at_end();) {
+    const Bytes attributes = events.take(file.event_size - sizeof(FilePart));
+    header.add_event(attributes, ends[events.read<FilePart>()]);
+  }
+}
+
+void read_features(const FileHeader& file, const FileEnds& ends, Header& header) {
+  ByteReader table(ends.tail);
+  for (uint64_t left = file.features[0]; left != 0; left &= left - 1)
+    header.add_feature(std::countr_zero(left), ends[table.read<FilePart>()]);
+}
+
+FileHeader read_file_header(ByteSource& source, std::vector<uint8_t>& head) {
   constexpr unsigned kIsFolder = 24;
   source.read_up_to(sizeof(FileHeader), head);
   const auto file = ByteReader(head).read<FileHeader>();
@@ -175,17 +193,14 @@ FileHeader read_file_header(ByteSource& source, std::vector<uint8_t>& head, Head
     fail("it is part of a folder from `perf record --threads`. Join that with: perf inject -i FOLDER -o FILE");
   if (file.data.offset > kLargestPart || file.event_size <= sizeof(FilePart)) fail("its header is damaged");
   source.read_up_to(file.data.offset, head);
-  for (ByteReader events(part_of(head, 0, file.events)); !events.at_end();) {
-    const Bytes attributes = events.take(file.event_size - sizeof(FilePart));
-    header.add_event(attributes, part_of(head, 0, events.read<FilePart>()));
-  }
   return file;
 }
 
 }  // namespace
 
 std::string read_records(Input& input, Header& header, const std::function<void(const Record&)>& take) {
-  std::vector<uint8_t> head;
+  FileEnds ends;
+  std::vector<uint8_t>& head = ends.head;
   input.stream().read_up_to(kPipeHeaderSize, head);
   std::optional<uint64_t> size;
   std::string damage;
@@ -193,12 +208,14 @@ std::string read_records(Input& input, Header& header, const std::function<void(
     if (!input.can_be_read_again())
       fail(
           "it names its binaries at its end, so it cannot come through a pipe. Name the file, or use perf record -o -");
-    const FileHeader file = read_file_header(input.stream(), head, header);
+    const FileHeader file = read_file_header(input.stream(), head);
+    if (file.data.size != 0) read_tail(input.location(), file, ends);
+    read_events(file, ends, header);
     if (file.data.size == 0) {
       damage = "perf is still running, or was killed";
     } else {
       size = file.data.size;
-      if (!guarded([&] { read_features(input.path(), file, header); })) damage = kCutShort;
+      if (!guarded([&] { read_features(file, ends, header); })) damage = kCutShort;
     }
   }
   TimeOrder order(take);

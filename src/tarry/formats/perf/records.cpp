@@ -43,6 +43,12 @@ void decode_counters(uint64_t format, ByteReader& in, RawSample& sample) {
 
 }  // namespace
 
+std::optional<uint64_t> RawSample::deferral_cookie() const {
+  if (chain.size() < 16) return std::nullopt;
+  ByteReader in(chain.last(16));
+  return in.u64() == kDeferredMarker ? std::optional(in.u64()) : std::nullopt;
+}
+
 Nanoseconds time_of(const Header& header, const Record& record) {
   using enum Field;
   const bool is_sample = record.header.type == RecordType::Sample;
@@ -96,7 +102,9 @@ RawMapping decode_mapping(const Record& record) {
   mapping.range.size = std::min(mapping.range.size, ~mapping.range.start.value);
   mapping.file_offset = in.u64();
   if (record.header.type == RecordType::Mapping2) {
-    ByteReader identity(in.take(32));
+    ByteReader identity(in.take(24));
+    // The first kernels to write this record gave no protection and flags, so the path starts here.
+    if (const uint8_t next = ByteReader(in).u8(); next != '/' && next != '[') in.skip(8);
     if ((record.header.flags & kHasBuildId) != 0) {
       const uint8_t size = identity.u8();
       identity.skip(3);

@@ -16,6 +16,7 @@ enum class RecordType : uint32_t {  // NOLINT(performance-enum-size): it is read
   Sample = 9,
   Mapping2 = 10,
   LostSamples = 13,
+  DeferredChain = 22,
   // The rest are perf's own, and have no time.
   Attributes = 64,
   TracingData = 66,
@@ -58,7 +59,13 @@ struct RawSample {
   /// Empty unless the program is a 64-bit one.
   Bytes registers;
   Bytes stack;
+
+  /// What its chain ends in, if the program's part of that comes in a later record.
+  std::optional<uint64_t> deferral_cookie() const;
 };
+
+/// In a chain, in place of the marker of the program's part. A cookie follows.
+constexpr uint64_t kDeferredMarker = -uint64_t{640};
 
 struct RawMapping {
   uint32_t pid = 0;

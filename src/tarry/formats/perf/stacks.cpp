@@ -52,7 +52,7 @@ void SampleStacks::split_chain(const RawSample& raw, bool is_in_kernel) {
   for (ByteReader in(raw.chain); !in.at_end();) {
     const uint64_t value = in.u64();
     if (value >= kLowestMarker) {
-      part = value == kProgramMarker ? &in_program_ : nullptr;
+      part = value == kProgramMarker || (value == kDeferredMarker && !raw.deferral_cookie()) ? &in_program_ : nullptr;
       if (value == kKernelMarker && is_in_kernel) part = &in_kernel_;
     } else if (part != nullptr) {
       part->push_back({part->empty() ? RuntimeAddress{value} : call_site({value})});

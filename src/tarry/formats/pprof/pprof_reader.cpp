@@ -7,6 +7,7 @@
 #include <tarry/base/integer_map.h>
 #include <tarry/base/text.h>
 #include <tarry/binary/demangle.h>
+#include <tarry/formats/pprof/frame_pattern.h>
 #include <tarry/formats/pprof/pprof.h>
 #include <tarry/formats/pprof/schema.h>
 #include <tarry/formats/protobuf_messages.h>
@@ -63,7 +64,19 @@ class PprofReader {
     for_each(String, [&](std::string_view text) { strings_.push_back(text); });
     for_each(SampleType, [&](std::string_view bytes) { add_metric(Numbers<pprof::ValueType>(bytes)); });
     for_each(Mapping, [&](std::string_view bytes) { add_mapping(Numbers<pprof::Mapping>(bytes)); });
-    for_each(Function, [&](std::string_view bytes) { add_function(Numbers<pprof::Function>(bytes)); });
+    const pprof::FramePattern drop(header_[DropFrames] != 0 ? text(header_[DropFrames]) : "");
+    const pprof::FramePattern keep(header_[KeepFrames] != 0 ? text(header_[KeepFrames]) : "");
+    const bool can_drop = drop.is_usable() && (header_[KeepFrames] == 0 || keep.is_usable());
+    if (header_[DropFrames] != 0 && !can_drop) {
+      profile_.report(
+          {"frames-not-dropped", Severity::Warning,
+           "The profile asks to drop some frames, by a pattern that tarry cannot use. Name them with --collapse."});
+    }
+    for_each(Function, [&](std::string_view bytes) {
+      const Numbers<pprof::Function> fields(bytes);
+      const std::string_view name = text(fields[pprof::Function::Name]);
+      add_function(fields, can_drop && drop.matches(name) && !keep.matches(name));
+    });
     for_each(Location, [&](std::string_view bytes) { add_location(bytes); });
     for_each(Sample, [&](std::string_view bytes) {
       add_sample(bytes);
@@ -79,6 +92,15 @@ class PprofReader {
   struct Column {
     size_t metric = 0;
     uint64_t scale = 1;
+  };
+  struct PprofFunction {
+    SourceFrame frame;
+    bool is_dropped = false;
+  };
+  struct PprofLocation {
+    LocationId id;
+    /// A stack ends before it, or after it if the function to drop was inlined there.
+    enum Cut : uint8_t { Nowhere, Before, After } cut = Nowhere;
   };
   struct PprofMapping {
     ModuleId module;
@@ -123,39 +145,59 @@ class PprofReader {
     if (main.empty() || main == type) profile_.outline.main_metric = metric.name;
   }
 
+  /// Without a build id, only the user's word can say which binary is meant.
+  ModuleId named_like(std::string_view path) {
+    for (const ModuleId module : binaries_ != nullptr ? binaries_->named_modules() : std::vector<ModuleId>()) {
+      if (profile_.module_name(module) != base_name(path)) continue;
+      profile_.report({"unchecked-binary", Severity::Note,
+                       fmt::format("The profile has no build id for {}, so the one that you named is taken on trust.",
+                                   base_name(path))});
+      return module;
+    }
+    return {};
+  }
+
   void add_mapping(const Numbers<pprof::Mapping>& fields) {
     using enum pprof::Mapping;
     const std::string_view path = text(fields[Path]);
+    const ModuleId named = text(fields[BuildId]).empty() ? named_like(path) : ModuleId();
     const ModuleId module =
-        path.empty() ? ModuleId()
-                     : profile_.intern(Module{profile_.intern(path), profile_.intern(lower_case(text(fields[BuildId]))),
-                                              Architecture::Other,
-                                              path.starts_with("[kernel") ? ModuleKind::Kernel : ModuleKind::File});
+        path.empty() || named
+            ? named
+            : profile_.intern(Module{profile_.intern(path), profile_.intern(lower_case(text(fields[BuildId]))),
+                                     Architecture::Other,
+                                     path.starts_with("[kernel") ? ModuleKind::Kernel : ModuleKind::File});
     mappings_[fields[Id]] = {module, fields[Start], fields[Offset]};
   }
 
-  void add_function(const Numbers<pprof::Function>& fields) {
+  void add_function(const Numbers<pprof::Function>& fields, bool is_dropped) {
     using enum pprof::Function;
     SourceFrame frame = frame_named(text(fields[Name] != 0 ? fields[Name] : fields[SystemName]));
     frame.file = frame.function_file = text(fields[File]);
     frame.function_line = static_cast<uint32_t>(fields[Line]);
-    functions_[fields[Id]] = frame;
+    functions_[fields[Id]] = {frame, is_dropped};
   }
 
   void add_location(std::string_view bytes) {
     using Field = pprof::Location;
     const Numbers<Field> fields(bytes);
     InlineChain chain;
+    // From the inside out, up to the outermost function that is dropped.
+    size_t dropped = 0;
     for_each_field<Field>(bytes, [&](Field field, uint64_t /*number*/, std::string_view line_bytes) {
       const Numbers<pprof::Line> line(field == Field::Line ? line_bytes : "");
       if (line[pprof::Line::Function] == 0) return;
-      chain.push_back(referred(functions_, line[pprof::Line::Function], "function"));
+      const PprofFunction& function = referred(functions_, line[pprof::Line::Function], "function");
+      chain.push_back(function.frame);
+      if (function.is_dropped) dropped = chain.size();
       chain.back().line = static_cast<uint32_t>(line[pprof::Line::Line]);
     });
     std::ranges::reverse(chain);
     const PprofMapping mapping =
         fields[Field::Mapping] == 0 ? PprofMapping() : referred(mappings_, fields[Field::Mapping], "mapping");
-    LocationId& location = locations_[fields[Field::Id]];
+    auto& [location, cut] = locations_[fields[Field::Id]];
+    if (dropped > 0) cut = dropped == chain.size() ? PprofLocation::Before : PprofLocation::After;
+    if (cut == PprofLocation::After) chain.resize(chain.size() - dropped);
     if (!chain.empty() && !chain.back().function.empty()) {
       location = profile_.location_of(profile_.intern(mapping.module, chain));
     } else if (!mapping.module) {
@@ -176,8 +218,15 @@ class PprofReader {
     if (values_.size() != columns_.size())
       fail(fmt::format("a sample has {} values for {} types", values_.size(), columns_.size()));
     Sample sample;
-    for (const uint64_t id : std::views::reverse(frames_))
-      sample.stack = profile_.intern(Stack{sample.stack, referred(locations_, id, "location")});
+    // Frames at the root stay, or nothing would be left.
+    bool is_past_root = false;
+    for (const uint64_t id : std::views::reverse(frames_)) {
+      const auto& [location, cut] = referred(locations_, id, "location");
+      if (is_past_root && cut == PprofLocation::Before) break;
+      sample.stack = profile_.intern(Stack{sample.stack, location});
+      if (is_past_root && cut == PprofLocation::After) break;
+      is_past_root |= cut == PprofLocation::Nowhere;
+    }
     if (count_column_) sample.count = static_cast<uint32_t>(std::min<uint64_t>(values_[*count_column_], UINT32_MAX));
     for (size_t index = 0; index < values_.size(); ++index) {
       uint64_t& value = values_[index];
@@ -197,8 +246,8 @@ class PprofReader {
   std::vector<Column> columns_;
   std::optional<size_t> count_column_;
   IntegerMap<PprofMapping> mappings_;
-  IntegerMap<SourceFrame> functions_;
-  IntegerMap<LocationId> locations_;
+  IntegerMap<PprofFunction> functions_;
+  IntegerMap<PprofLocation> locations_;
   std::vector<uint64_t> frames_;
   std::vector<uint64_t> values_;
   SampleBatch batch_;

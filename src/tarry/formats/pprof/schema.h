@@ -14,6 +14,8 @@ enum class Profile : uint32_t {
   Location = 4,
   Function = 5,
   String = 6,
+  DropFrames = 7,
+  KeepFrames = 8,
   Started = 9,
   Duration = 10,
   PeriodType = 11,

@@ -64,6 +64,7 @@ void read_outline(std::string_view message, Outline& outline) {
     if (field == WhyEmpty) outline.why_empty = text;
     if (field == DeepStackAdvice) outline.deep_stack_advice = text;
     if (field == WhyShallow) outline.why_shallow = text;
+    if (field == LeftOutByDefault) outline.left_out_by_default = text;
     if (field == FactLabel) label = text;
     if (field == FactValue) outline.facts.emplace_back(label, text);
     if (field == Cpu) cpu = static_cast<uint32_t>(number);

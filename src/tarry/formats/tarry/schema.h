@@ -45,7 +45,8 @@ enum class Outline : uint32_t {
   FactLabel,
   FactValue,
   Cpu,
-  CpuKind
+  CpuKind,
+  LeftOutByDefault
 };
 enum class Calls : uint32_t { Thread = 1, Events };
 enum class Code : uint32_t { Module = 1, Start, Bytes, Spans, Targets };

@@ -61,6 +61,7 @@ std::string outline_message(const Outline& outline) {
     fields.add_bytes(WhyEmpty, outline.why_empty);
     fields.add_bytes(DeepStackAdvice, outline.deep_stack_advice);
     fields.add_bytes(WhyShallow, outline.why_shallow);
+    fields.add_bytes(LeftOutByDefault, outline.left_out_by_default);
     for (const auto& [label, value] : outline.facts) {
       fields.add_bytes(FactLabel, label);
       fields.add_bytes(FactValue, value);

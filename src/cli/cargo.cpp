@@ -17,14 +17,14 @@ class CargoCommand final : public RecordingCommand {
   void declare_own(Arguments& arguments) override {
     arguments.begin_group("Cargo");
     for (const std::string kind : {"bin", "example", "bench", "test"}) {
-      arguments.option("--" + kind, "NAME", "Record this " + kind + " target", [this, kind](const std::string& name) {
-        if (!cargo_.target.empty()) fail("only one target can be recorded", ErrorKind::Usage);
-        cargo_.kind = kind;
-        cargo_.target = name;
-      });
+      arguments.option("--" + kind, "NAME", "Record this " + kind + " target",
+                       [this, kind](const std::string& name) { choose_target(kind, name); });
     }
+    arguments.flag("--lib", "Record the tests of the package's library", [this] { choose_target("lib", ""); });
+    arguments.option("--target", "TRIPLE", "Build for this platform",
+                     [this](const std::string& text) { cargo_.triple = text; });
     arguments.flag("-r,--release", "Build with the release profile", is_release_);
-    arguments.option("--profile", "NAME", "Build with this profile; the default is dev",
+    arguments.option("--profile", "NAME", "Build with this profile; the default is Cargo's",
                      [this](const std::string& name) { profile_ = name; });
     arguments.option("--manifest-path", "FILE", "The Cargo.toml to use",
                      [this](const std::string& path) { cargo_.manifest = path; });
@@ -38,10 +38,23 @@ class CargoCommand final : public RecordingCommand {
     arguments.flag("--no-open", "Do not open the profile in a browser", [this] { opens_page_ = false; });
   }
 
+  void choose_target(const std::string& kind, const std::string& name) {
+    if (!cargo_.target.empty() || cargo_.kind == "lib") fail("only one target can be recorded", ErrorKind::Usage);
+    cargo_.kind = kind;
+    cargo_.target = name;
+  }
+
+  std::string usual_profile() const {
+    if (cargo_.kind == "bench") return "bench";
+    return cargo_.kind == "test" || cargo_.kind == "lib" ? "test" : "dev";
+  }
+
   Subject choose_subject(Console& console) override {
     if (is_release_ && profile_.value_or("release") != "release")
       fail("give --release or --profile, not both", ErrorKind::Usage);
-    cargo_.profile = profile_.value_or(is_release_ ? "release" : "dev");
+    cargo_.profile = profile_.value_or(is_release_ ? "release" : usual_profile());
+    cargo_.arguments = options_.command;
+    if (cargo_.kind == "bench") std::erase(cargo_.arguments, "--bench");  // Cargo adds it, and twice is an error.
     const CargoProgram program = or_fail(build_with_cargo(cargo_));
     if (program.status != 0) return {program.status};
     if (!program.is_optimised) {
@@ -51,12 +64,10 @@ class CargoCommand final : public RecordingCommand {
                          console.error_terminal()));
     }
     if (uses_xctrace_) sign_for_profiling(program.executable);
-    std::vector<std::string>& command = options_.command;
-    // Without this word, benchmark harnesses only check that each benchmark runs.
-    if (cargo_.kind == "bench" && std::ranges::count(command, "--bench") == 0)
-      command.insert(command.begin(), "--bench");
-    command.insert(command.begin(), program.executable);
-    return {0, program.name, program.target_folder + "/tarry"};
+    const RunnerCall& launch = program.launch;
+    options_.command = launch.command;
+    options_.environment.insert(options_.environment.begin(), launch.environment.begin(), launch.environment.end());
+    return {0, program.name, program.target_folder + "/tarry", launch.folder};
   }
 
   CargoOptions cargo_;

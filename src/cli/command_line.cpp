@@ -10,6 +10,7 @@
 #include <tarry/base/error.h>
 #include <tarry/base/path.h>
 #include <tarry/base/text.h>
+#include <tarry/workflow/cargo_runner.h>
 
 namespace tarry::cli {
 namespace {
@@ -145,6 +146,12 @@ std::unique_ptr<Command> parse_command_line(std::vector<std::string> words, Cons
     Console::print(write_manual(words[2], kCommands));
     return nullptr;
   }
+#ifndef _WIN32
+  if (words.size() > 1 && words.front() == kAsRunner) {
+    Console::print(describe_runner_call(std::span(words).subspan(1)));
+    return nullptr;
+  }
+#endif
   if (words.size() > 1 && words.front() == "help") words = {words[1], "--help"};
   if (words.empty() || words.front() == "help" || words.front() == "--help" || words.front() == "-h") {
     Console::print(overview());

@@ -58,5 +58,30 @@ TEST_F(Cargo, TheProgramIsSignedForXctrace) {
   EXPECT_THAT(output, ::testing::ContainsRegex("xctrace record --template Allocations --output .*target/tarry/app_"));
 }
 
+TEST_F(Cargo, ATargetRunsAsCargoRunsIt) {
+  const std::string source =
+      "fn main() { let mut all: Vec<_> = std::env::vars().filter(|v| v.0 != \"_\" && !v.0.starts_with(\"RUST\"))"
+      ".collect(); all.sort(); println!(\"{:?} {:?} {:?} {}\", all, std::env::current_dir(), "
+      "std::env::args().skip(1).collect::<Vec<_>>(), cfg!(debug_assertions)); }\n";
+  write("app/src/main.rs", source);
+  write("app/benches/look.rs", source);
+  write("app/Cargo.toml", read("app/Cargo.toml") + "[[bench]]\nname = 'look'\nharness = false\n");
+  write(".cargo/config.toml", "[env]\nFROM_CONFIG = 'yes'\n");
+  for (const auto& [verb, flags] : {std::pair("run", " -- a 'b c'"), std::pair("bench", " --bench look -- a")}) {
+    const std::string alone = succeed(std::string("cargo ") + verb + flags);
+    EXPECT_THAT(alone, HasSubstr("FROM_CONFIG"));
+    EXPECT_EQ(succeed(std::string("tarry cargo") + flags), alone) << verb;
+  }
+  EXPECT_THAT(succeed("cd app && tarry toc"), HasSubstr("look_time_"));
+}
+
+TEST_F(Cargo, ALibrarysTestsRunForATargetThatHasItsOwnRunner) {
+  write("engine/src/lib.rs", read("engine/src/lib.rs") + "#[test]\nfn slow() { assert!(churn(20_000_000) > 0); }\n");
+  const std::string host = succeed("cargo -vV | sed -n 's/^host: //p' | tr -d '\\n'");
+  write(".cargo/config.toml", "[target." + host + "]\nrunner = 'false'\n");
+  EXPECT_THAT(succeed("tarry cargo -p engine --lib -o p.tarry --target " + host), HasSubstr("test slow ... ok"));
+  EXPECT_GT(report("hotspots p.tarry").total_share("engine::churn"), 80);
+}
+
 }  // namespace
 }  // namespace tarry::testing

@@ -46,11 +46,11 @@ install_for_development() {
     # Tests, and the compilers and real programs that they run.
     libgmock-dev libgtest-dev librapidcheck-dev clang-19 lld-19 llvm-19 sqlite3 xz-utils zip zstd
     libclang-rt-19-dev libjemalloc2 libtcmalloc-minimal4 liburing-dev chromium fonts-dejavu-core
-    debuginfod iproute2 golang-1.19-go make valgrind
+    debuginfod iproute2 golang-1.19-go libxml2-utils make protobuf-compiler valgrind
     # Linters.
     clang-format-19 clang-tidy-19 git shellcheck
     # Benchmarks.
-    heaptrack jq libxml2-utils linux-perf python3 redis-tools time uftrace unzip
+    heaptrack jq linux-perf python3 redis-tools time uftrace unzip
   )
   command -v rustc >/dev/null || packages+=(rustc)
   command -v cargo >/dev/null || packages+=(cargo)

@@ -109,8 +109,16 @@ TEST_F(Endings, SigkillOfTarry) {
 TEST_F(Endings, SigkillOfTheRecorderProcess) {
   Process tarry(folder(), kRecordServers);
   await_samples();
-  kill(parent_of(pid_in("first")), SIGKILL);
+  const pid_t recorder = parent_of(pid_in("first"));
+  kill(recorder, SIGKILL);
+  EXPECT_TRUE(eventually([&] { return parent_of(pid_in("first")) != recorder; }));
+  succeed("sleep 0.2");
+  EXPECT_TRUE(is_running(pid_in("first")));
+  EXPECT_TRUE(is_running(tarry.pid()));
+  kill(pid_in("child"), SIGKILL);
+  kill(tarry.pid(), SIGTERM);
   EXPECT_EQ(tarry.wait().status, 125);
+  EXPECT_TRUE(eventually([&] { return !is_running(pid_in("first")); }));
   EXPECT_THAT(report("hotspots").codes(), Contains("unfinished"));
   expect_named_profile("");
 }
@@ -138,7 +146,7 @@ TEST_F(Endings, DelayLeavesOutTheStart) {
   build("split");
   record("sh -c './split 5; exec ./server 1'", "--delay 500 --time-limit 500ms");
   const Report hotspots = report("hotspots");
-  EXPECT_EQ(hotspots.total_share("half"), 0);
+  EXPECT_FALSE(hotspots.has_row("half"));
   EXPECT_GT(hotspots.total_share("handle_request"), 90);
   EXPECT_LE(hotspots["samples"].number(), 600);
 }

@@ -1,5 +1,6 @@
 // tarry as it is installed, away from its build tree.
 
+#include <tarry/base/text.h>
 #include <tests/support/scratch_test.h>
 
 namespace tarry::testing {
@@ -35,7 +36,8 @@ TEST_F(Installed, TheProgramTheLibraryAndTheHelpWork) {
   EXPECT_THAT(run("example/build/hotspots allocs.cpp").errors, HasSubstr("not a profile"));
   EXPECT_EQ(succeed("example/build/more"), "no-such-function\n1\n");
   EXPECT_EQ(report("hotspots own.pb.gz")["total"].number(), report("heap own.tarry")["allocations"].number());
-  EXPECT_EQ(succeed("nm -DC --defined-only moved/lib*/libtarry.so | grep -vc tarry::api || true"), "0\n");
+  const std::string symbols = succeed("nm -DC --defined-only moved/lib*/libtarry.so");
+  EXPECT_THAT(split(trim(symbols), '\n'), Each(HasSubstr("tarry::api")));
 
   EXPECT_THAT(read("moved/share/man/man1/tarry.1"), HasSubstr("fail\\-above"));
   EXPECT_EQ(succeed("source moved/share/bash-completion/completions/tarry; COMP_WORDS=(tarry diff --fa) COMP_CWORD=2; "

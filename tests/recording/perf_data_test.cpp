@@ -65,7 +65,7 @@ TEST_F(PerfData, ARebuiltProgramLendsNoNamesButAStoredCopyKeepsThem) {
   succeed("tarry export with_id --format tarry -o stored && tarry merge -o twice with_id stored");
   build("split", "-O1");
   for (const std::string file : {"with_id", "without_id"}) {
-    EXPECT_EQ(report("callgraph " + file).total_share("half"), 0);
+    EXPECT_FALSE(report("callgraph " + file).has_row("half"));
     EXPECT_THAT(report("callgraph " + file).codes(),
                 ::testing::AnyOf(Contains("binary-mismatch"), Contains("no-binary")));
   }

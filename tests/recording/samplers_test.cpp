@@ -66,8 +66,10 @@ TEST_P(Samplers, NeverChargeWorkBetweenTicksToOtherCode) {
   const Report hotspots = report("hotspots");
   EXPECT_NEAR(hotspots.total_share("visible"), 100 - truth, 6);
   if (!uses_timer()) return;
-  EXPECT_NEAR(hotspots.total_share("[missed by the tick]") + hotspots.total_share("hidden"), truth, 6);
-  if (hotspots.total_share("[missed by the tick]") > 6) {
+  // Where the work falls beside the tick is chance, so either may have it all.
+  const auto part = [&](const char* name) { return hotspots.has_row(name) ? hotspots.total_share(name) : 0; };
+  EXPECT_NEAR(part("[missed by the tick]") + part("hidden"), truth, 6);
+  if (part("[missed by the tick]") > 6) {
     EXPECT_THAT(hotspots.codes(), Contains("unseen-time"));
   }
 }

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <nlohmann/json.hpp>
 
 #include <tarry/base/error.h>
@@ -52,11 +54,12 @@ std::vector<uint64_t> Report::numbers(const char* key) const {
   return numbers;
 }
 
+bool Report::has_row(const std::string& name) const {
+  return std::ranges::any_of((*this)["rows"].items(), [&](const Report& row) { return is_named(row, name); });
+}
+
 double Report::share_of(const std::string& name, const char* key) const {
-  for (const Report& row : (*this)["rows"].items()) {
-    if (is_named(row, name)) return 100 * share(row[key].number(), (*this)["total"].number());
-  }
-  return 0;
+  return 100 * share((*this)["rows"].named(name)[key].number(), (*this)["total"].number());
 }
 
 Folded::Folded(const std::string& text) {

@@ -32,9 +32,10 @@ class Report {
   /// The array of numbers under `key`.
   std::vector<uint64_t> series(const char* key) const;
 
-  /// A row's weight as a percentage of the report's total; zero if there is no such row.
+  /// A row's weight as a percentage of the report's total.
   double total_share(const std::string& name) const { return share_of(name, "total"); }
   double self_share(const std::string& name) const { return share_of(name, "self"); }
+  bool has_row(const std::string& name) const;
   std::vector<std::string> codes() const { return (*this)["diagnostics"].texts("code"); }
 
  private:

@@ -28,7 +28,7 @@ verdicts() {
   done
   for name in "${stressors[@]}"; do
     status=0
-    timeout -k 5 60 "${as_user[@]}" "$@" stress-ng --verify --timeout 1 "--$name" 1 "--$name-ops" 300 >log 2>&1 </dev/null ||
+    timeout -k 5 60 "${as_user[@]}" "$@" stress-ng --verify --timeout 1 "--$name" 1 >log 2>&1 </dev/null ||
       status=$?
     echo "stress-ng $name: status $status"
   done
@@ -40,7 +40,7 @@ verdicts >alone
 grep -v 'status 0$' alone || true
 differs=0
 for template in "${templates[@]}"; do
-  verdicts ./tarry record -t "$template" -f -o p.tarry -- >"$template"
-  if diff alone "$template"; then echo "-t $template: the same $(wc -l <alone) verdicts"; else differs=1; fi
+  verdicts ./tarry record -t "$template" -f -o p.tarry -- >recorded
+  if diff alone recorded; then echo "-t $template: the same $(wc -l <alone) verdicts"; else differs=1; fi
 done
 exit $differs

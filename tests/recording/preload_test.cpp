@@ -57,6 +57,14 @@ TEST_F(Preload, TheProgramOutlivesAKilledRecorder) {
   EXPECT_EQ(heap["peak_bytes"].number(), 99);
 }
 
+TEST_F(Preload, AProgramMayForbidItselfTheTimeStampCounter) {
+  build_c("blind",
+          "#include <sys/prctl.h>\nint main() { prctl(PR_SET_TSC, PR_TSC_SIGSEGV);"
+          "for (int i = 0; i < 3000000; ++i) free(kept = malloc(1)); }");
+  for (const std::string flags : {"-t alloc", "-t causal", "--sampler timer"})
+    EXPECT_EQ(run("tarry record -f -o p.tarry " + flags + " ./blind").status, 0) << flags;
+}
+
 TEST_F(Preload, ADelayLeavesOutEarlierBlocks) {
   build_c("late", "int main() { void* early = malloc(5); sleep(1); free(early); kept = malloc(70); }");
   record_heap("--delay 500ms -- ./late");

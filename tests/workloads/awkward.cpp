@@ -90,7 +90,8 @@ static bool lives_within_own_limit() {
   const rlimit limit{256U << 20U, 256U << 20U};
   if (setrlimit(RLIMIT_AS, &limit) != 0) return false;
   std::thread(allocate_and_work).join();
-  return (kept = std::malloc(64U << 20U)) != nullptr;
+  kept = std::malloc(64U << 20U);
+  return kept != nullptr;
 }
 
 int main(int /*argc*/, char** argv) {

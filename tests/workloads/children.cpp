@@ -36,11 +36,13 @@ static void start_in_each_way(char* self) {
   in_fork([&] { execlp(self, self, "child", nullptr); });
   in_fork([&] { fexecve(open(self, O_RDONLY), words.data(), environ); });
   in_fork([&] { std::thread([&] { execl(self, self, "child", nullptr); }).join(); });
-  if (vfork() == 0) _exit(execvp(self, words.data()));  // NOLINT(*vfork*, *Vfork*): that is the way under test.
+  // NOLINTNEXTLINE(*vfork*, *Vfork*, bugprone-unsafe-functions): that is the way under test.
+  if (vfork() == 0) _exit(execvp(self, words.data()));
   wait(nullptr);
   posix_spawn(nullptr, self, nullptr, nullptr, words.data(), environ);
   wait(nullptr);
-  if (std::system(command.c_str()) != 0 || pclose(popen(command.c_str(), "w")) != 0) std::abort();
+  FILE* piped = std::system(command.c_str()) == 0 ? popen(command.c_str(), "w") : nullptr;
+  if (piped == nullptr || pclose(piped) != 0) std::abort();
 }
 
 static long microseconds_used(int who) {

@@ -43,6 +43,12 @@ static int repeat(const Attempt& attempt) {
   return wrong;
 }
 
+static int make_socket(int family) {
+  const int made = socket(family, SOCK_STREAM, 0);
+  if (made < 0) std::abort();
+  return made;
+}
+
 static Ends make_pipe() {
   Ends ends{};
   if (pipe(ends.data()) != 0) std::abort();
@@ -63,7 +69,7 @@ static void drain(int file) {
 
 /// A connection that is reset must never look as if it had ended cleanly.
 static int resets() {
-  const int listener = socket(AF_INET, SOCK_STREAM, 0);
+  const int listener = make_socket(AF_INET);
   sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
   auto* any = reinterpret_cast<sockaddr*>(&address);
   socklen_t size = sizeof address;
@@ -71,6 +77,7 @@ static int resets() {
   std::thread([listener] {
     for (const linger abortive{1, 0}; true;) {
       const int peer = accept(listener, nullptr, nullptr);
+      if (peer < 0) std::abort();
       send(peer, outgoing.data(), 200'000, MSG_NOSIGNAL);
       usleep(300);
       setsockopt(peer, SOL_SOCKET, SO_LINGER, &abortive, sizeof abortive);
@@ -78,7 +85,7 @@ static int resets() {
     }
   }).detach();
   return repeat([&] {
-    const int client = socket(AF_INET, SOCK_STREAM, 0);
+    const int client = make_socket(AF_INET);
     long count = connect(client, any, size) == 0 ? 1 : -1;
     while (count > 0) count = recv(client, incoming.data(), incoming.size(), MSG_WAITALL);
     close(client);
@@ -147,11 +154,11 @@ static int timeouts() {
   const sockaddr_un address{AF_UNIX, "listener"};
   const auto* any = reinterpret_cast<const sockaddr*>(&address);
   unlink(address.sun_path);
-  const int listener = socket(AF_UNIX, SOCK_STREAM, 0);
-  const int second = socket(AF_UNIX, SOCK_STREAM, 0);
+  const int listener = make_socket(AF_UNIX);
+  const int second = make_socket(AF_UNIX);
   setsockopt(second, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
   if (bind(listener, any, sizeof address) != 0 || listen(listener, 0) != 0 ||
-      connect(socket(AF_UNIX, SOCK_STREAM, 0), any, sizeof address) != 0)
+      connect(make_socket(AF_UNIX), any, sizeof address) != 0)
     return 1;
   epoll_event event{};
   return (recv(trickled[0], incoming.data(), incoming.size(), MSG_WAITALL) <= 0) +

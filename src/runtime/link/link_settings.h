@@ -19,7 +19,7 @@ class TextBuffer {
   TextBuffer& operator<<(std::string_view text) {
     const size_t size = std::min(text.size(), room_.size() - size_);
     is_cut_ |= size < text.size();
-    std::copy_n(text.data(), size, room_.data() + size_);
+    std::copy_n(text.begin(), size, room_.data() + size_);
     size_ += size;
     return *this;
   }

@@ -112,7 +112,9 @@ Obstacle obstacle_of(const wire::LinkControl& control, const Program& program) {
 /// Null if the program is to be left alone in any case: it belongs to another tarry, or ldd would list the runtime.
 wire::LinkControl* control_for(const Program& program) {
   // The kernel answers a bad pointer with an error, which the caller may be testing.
-  const auto is_bad = [](const void* pointer) { return pointer != nullptr && !is_readable(to_word(pointer)); };
+  const auto is_bad = [](const auto* pointer) {
+    return pointer != nullptr && !is_readable(reinterpret_cast<uint64_t>(pointer));
+  };
   if (program.path == nullptr || is_bad(program.path) || is_bad(program.arguments) || is_bad(program.environment) ||
       find_setting(program.environment, wire::kLinkSetting) != nullptr ||
       find_setting(program.environment, "LD_TRACE_LOADED_OBJECTS=") != nullptr)

@@ -104,9 +104,16 @@ Value* map_zeros_for_each_process() {
   return value != nullptr && system_call(SYS_madvise, value, sizeof(Value), MADV_WIPEONFORK) == 0 ? value : nullptr;
 }
 
+/// The program has made reading the time-stamp counter a fault, and the vdso's clock reads it.
+inline constinit std::atomic<bool> is_tsc_forbidden = false;
+
 inline Nanoseconds read_clock(clockid_t clock = CLOCK_MONOTONIC) {
   timespec time{};
-  clock_gettime(clock, &time);
+  if (is_tsc_forbidden.load(std::memory_order_relaxed)) {
+    system_call(SYS_clock_gettime, clock, &time);
+  } else {
+    clock_gettime(clock, &time);
+  }
   return time.tv_sec * kSecond + time.tv_nsec;
 }
 

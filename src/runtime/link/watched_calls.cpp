@@ -13,6 +13,7 @@ void note_sandbox(bool is_strict, bool is_filter, long program) {
 }
 
 void note_prctl(int option, long mode, long program) {
+  if (option == PR_SET_TSC && static_cast<int>(mode) == PR_TSC_SIGSEGV) is_tsc_forbidden = true;
   if (option == PR_SET_SECCOMP) note_sandbox(mode == SECCOMP_MODE_STRICT, mode == SECCOMP_MODE_FILTER, program);
 }
 

@@ -4,10 +4,11 @@ namespace tarry::runtime {
 
 unwind::Registers registers_in(const mcontext_t& state) {
   constexpr unsigned kStackPointer = 31;
+  // The address of a fault comes first, then the registers in DWARF's order, then the program counter.
+  const uint64_t* values = reinterpret_cast<const uint64_t*>(&state) + 1;
   unwind::Registers registers;
-  registers.pc = {state.pc};
-  for (unsigned number = 0; number < kStackPointer; ++number) registers.set(number, state.regs[number]);
-  registers.set(kStackPointer, state.sp);
+  for (unsigned number = 0; number <= kStackPointer; ++number) registers.set(number, values[number]);
+  registers.pc = {values[kStackPointer + 1]};
   return registers;
 }
 

@@ -35,7 +35,7 @@ check_frequent_calls() {
   local period truth
   for period in 1 10 100; do
     rm -f p.tarry
-    truth=$("${record[@]}" ./frequent_calls $period 10000 2>/dev/null)
+    truth=$("${record[@]}" ./frequent_calls $period 6000 2>/dev/null)
     printf '  %3d µs: %4.1f%% of %4.1f%%' $period "$(tarry callgraph p.tarry --top 0 --json |
       jq '100 * (.rows[] | select(.name | startswith("call_kernel")) | .total) / .total')" "$truth"
   done

@@ -73,6 +73,7 @@ Diagnostic why_empty(const Profile& profile, const Tally& tally, const Query& qu
   const auto error = [](const char* code, std::string message) {
     return Diagnostic{code, Severity::Error, std::move(message)};
   };
+  if (profile.metrics().empty()) return error("no-samples", why_no_samples(profile));
   const std::optional<TimeWindow>& span = tally.span();
   if (tally.total(metric).is_zero() && span && query.window != TimeWindow()) {
     return error(

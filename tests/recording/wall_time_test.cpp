@@ -115,9 +115,9 @@ TEST_P(WallTime, AProgramThatOnlyWaitsIsPointedToItsWait) {
 }
 
 TEST_P(WallTime, LeavesOutItsOwnLauncher) {
-  record_as_user("-t wall --repeat 2 -- sleep 0.1");
+  record_as_user("-t wall --repeat 8 -- sleep 0.1");
   EXPECT_GT(folded().share({"[blocked: sleep]"}), 70);
-  EXPECT_THAT(report("hotspots --by process")["rows"].texts("command"), ElementsAre("sleep 0.1", "sleep 0.1"));
+  EXPECT_EQ(report("hotspots --by process")["rows"].texts("command"), std::vector<std::string>(8, "sleep 0.1"));
 }
 
 TEST_P(WallTime, AStopDuringASleepIsNoSleepAndTheRestIs) {

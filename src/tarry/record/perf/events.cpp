@@ -188,6 +188,15 @@ class EventOpener {
   PerfEvents& events_;
 };
 
+/// The kernel swaps the events of a parent and child that have the same ones. A launcher would so lose its own to a
+/// run, and later runs would inherit none. One event that is not inherited makes the two differ.
+Descriptor keep_events_with(pid_t launcher) {
+  perf_event_attr attributes = common_attributes();
+  attributes.config = PERF_COUNT_SW_DUMMY;
+  attributes.inherit = attributes.enable_on_exec = 0;
+  return try_to_open(attributes, launcher, -1);
+}
+
 }  // namespace
 
 PerfEvents open_perf_events(const std::vector<Family::Member>& threads, const RecordOptions& options) {
@@ -228,6 +237,7 @@ PerfEvents open_perf_events(const std::vector<Family::Member>& threads, const Re
     if (opener.open_rings(samples, size, events.sample_rings) &&
         (!has_task_rings || opener.open_rings(tasks, std::max(size / 16, kSmallestRing / 2), events.task_rings))) {
       opener.open_counters(samples, rate);
+      if (options.has_launcher()) events.guests.push_back(keep_events_with(threads.front().tid));
       return events;
     }
   }

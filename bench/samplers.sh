@@ -5,7 +5,7 @@
 set -euo pipefail
 # shellcheck source=bench/common.sh
 source "$(dirname "$0")/common.sh"
-rounds=${1:-11}
+rounds=${1:-15}
 
 g++ -O2 -g "$root/tests/workloads/split.cpp" -o split
 g++ -O2 -g -pthread "$root/tests/workloads/idlers.cpp" -o idlers
